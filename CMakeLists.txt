@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.25)
+project(simrun VERSION 0.1.0 DESCRIPTION "Agent-based simulation on networks" LANGUAGES C CXX)
+
+include(cmake/options.cmake)
+include(cmake/targets.cmake)
+
+if(SIMRUN_TESTS)
+  enable_testing()
+endif()
+
+# In order of dependence: a folder uses only those before it.
+set(simrun_folders kernels output sim/config sim/graph sim/model models sim/engine sim/sweep sim/api tools)
+if(SIMRUN_TESTS)
+  list(APPEND simrun_folders tests)
+endif()
+foreach(folder IN LISTS simrun_folders)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

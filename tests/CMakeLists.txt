@@ -1,0 +1,10 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+simrun_library(test_support SOURCES support/files.cpp PUBLIC GTest::gtest)
+
+foreach(folder reference kernels output sim/config sim/graph sim/model models sim/engine sim/sweep sim/api tools)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

@@ -1,0 +1,28 @@
+// Small helpers for names and for the messages that speak of them.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace simrun {
+
+// " (did you mean 'steps'?)" if one of the known names is close, else " (known: a, b, c)".
+std::string suggestion(std::string_view word, std::span<const std::string_view> known);
+std::string suggestion(std::string_view word, std::span<const std::string> known);
+
+// In single quotes, with control characters escaped and a long text cut short.
+std::string in_quotes(std::string_view text);
+
+// "1.5 GiB".
+std::string size_in_words(double bytes);
+
+// These fold ASCII letters only, whatever the locale.
+std::string lower_case(std::string_view text);
+bool same_ignoring_case(std::string_view a, std::string_view b);
+
+// Without blanks at either end.
+std::string_view trimmed(std::string_view text);
+
+}  // namespace simrun

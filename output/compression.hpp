@@ -1,0 +1,44 @@
+// Turns arrays into the bytes that HDF5 stores: shuffled, deflated chunks that every reader knows how to undo.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "output/document.hpp"
+
+namespace simrun {
+
+class Device;
+
+enum class Compression { kAuto, kNone, kCpu, kGpu };
+
+// The value of output.compression. Throws InputError for any other text.
+Compression parse_compression(std::string_view name);
+
+// Throws InputError, saying what to install, where `compression` cannot be had on this device.
+void check_compression(Compression compression, Device& device);
+
+struct EncodedArray {
+  std::size_t chunk_elements = 0;   // 0: not compressed, and the chunks are the plain bytes in order
+  std::vector<std::string> chunks;  // zlib streams; the last is padded with zero elements to a whole chunk
+};
+
+// Serves one thread at a time. Device arrays are read on a second stream, beside the work of the first.
+class ArrayEncoder {
+ public:
+  // `device` may be null where all arrays are in host memory.
+  ArrayEncoder(Device* device, Compression compression, int threads);
+  ~ArrayEncoder();
+
+  // One entry for each array of the document; those of texts are empty. Device arrays must be complete.
+  std::vector<EncodedArray> encode(const Document& document);
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace simrun

@@ -1,0 +1,120 @@
+// The content of one HDF5 file, apart from how it is stored: attributes and named one-dimensional arrays.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace simrun {
+
+enum class ElementType { kU8, kI32, kU32, kI64, kU64, kF32, kF64, kText };
+
+template <class T>
+constexpr ElementType element_type_of() {
+  static_assert(std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8 || std::is_same_v<T, std::uint8_t>));
+  if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? ElementType::kF32 : ElementType::kF64;
+  if (sizeof(T) == 1) return ElementType::kU8;
+  if (sizeof(T) == 4) return std::is_signed_v<T> ? ElementType::kI32 : ElementType::kU32;
+  return std::is_signed_v<T> ? ElementType::kI64 : ElementType::kU64;
+}
+
+// Bytes an element; 0 for text.
+std::size_t element_size(ElementType type);
+
+using Attribute = std::variant<std::int64_t, double, std::string>;
+using Attributes = std::map<std::string, Attribute, std::less<>>;
+
+struct Array {
+  std::string path;       // "nodes/load"; pass names that users chose through path_component
+  std::string dimension;  // "node"; arrays that share one have one size. Empty: one of its own, named after the path
+  ElementType type = ElementType::kU8;
+  std::size_t size = 0;  // elements
+  Attributes attributes;
+
+  const void* data = nullptr;  // for text, std::string objects
+  bool on_device = false;
+  bool scalar = false;                // one text, stored without a dimension
+  std::shared_ptr<const void> owner;  // null where data is borrowed
+
+  std::size_t bytes() const { return size * element_size(type); }
+};
+
+// A name as one step of a path. '/', '%' and control characters become %XX, as does the dot of the name ".".
+std::string path_component(std::string_view name);
+
+// The reference that an add function returns lasts until the next one is called.
+class Document {
+ public:
+  Attributes attributes;
+
+  // Takes over numbers or strings in host memory.
+  template <class T>
+  Array& add(std::string path, std::vector<T> values, std::string dimension = {}) {
+    auto owner = std::make_shared<const std::vector<T>>(std::move(values));
+    Array& array = add_host(std::move(path), std::span<const T>(*owner), std::move(dimension));
+    array.owner = std::move(owner);
+    return array;
+  }
+
+  // Borrows host memory, which must stay as it is until the call that writes the document returns.
+  template <class T>
+  Array& add_host(std::string path, std::span<const T> values, std::string dimension = {}) {
+    return add({.path = std::move(path),
+                .dimension = std::move(dimension),
+                .type = type_of<T>(),
+                .size = values.size(),
+                .data = values.data()});
+  }
+
+  // Borrows, likewise, memory of the device that the writer was made for.
+  template <class T>
+  Array& add_device(std::string path, const T* data, std::size_t size, std::string dimension = {}) {
+    return add({.path = std::move(path),
+                .dimension = std::move(dimension),
+                .type = element_type_of<T>(),
+                .size = size,
+                .data = data,
+                .on_device = true});
+  }
+
+  Array& add_text(std::string path, std::string text);
+  Array& add(Array array);
+
+  const std::vector<Array>& arrays() const { return arrays_; }
+  std::vector<Array>& arrays() { return arrays_; }
+  const Array* find(std::string_view path) const;
+
+  // These throw std::runtime_error where the item is missing or of another type. T may be std::string.
+  template <class T>
+  std::span<const T> values(std::string_view path) const {
+    const Array& array = host_array(path, type_of<T>());
+    return {static_cast<const T*>(array.data), array.size};
+  }
+  const std::string& text(std::string_view path) const;
+  std::int64_t integer_attribute(std::string_view name) const;
+  double real_attribute(std::string_view name) const;
+  const std::string& text_attribute(std::string_view name) const;
+
+ private:
+  template <class T>
+  static constexpr ElementType type_of() {
+    if constexpr (std::is_same_v<T, std::string>) {
+      return ElementType::kText;
+    } else {
+      return element_type_of<T>();
+    }
+  }
+  const Array& host_array(std::string_view path, ElementType type) const;
+
+  std::vector<Array> arrays_;
+};
+
+}  // namespace simrun

@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-simrun_library(test_support SOURCES support/files.cpp PUBLIC GTest::gtest)
+simrun_library(test_support SOURCES support/devices.cpp support/files.cpp PUBLIC GTest::gtest simrun_backends)
 
 foreach(folder reference kernels output sim/config sim/graph sim/model models sim/engine sim/sweep sim/api tools)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)

@@ -1,0 +1,10 @@
+find_package(fmt REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+simrun_library(kernels SOURCES host_resources.cpp memory_pool.cpp PRIVATE fmt::fmt)
+add_subdirectory(cpu)
+add_subdirectory(cuda)
+
+# Both back ends, and backends.hpp to open them.
+add_library(simrun_backends INTERFACE)
+target_link_libraries(simrun_backends INTERFACE simrun_cpu simrun_cuda)

@@ -1,0 +1,34 @@
+// Finding and opening devices. Nothing here needs an NVIDIA driver to be present.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "kernels/device.hpp"
+
+namespace simrun {
+
+struct Gpu {
+  int ordinal = 0;
+  std::string name;
+  std::size_t memory = 0;
+  int capability = 0;   // 90 for compute capability 9.0
+  std::string problem;  // why it cannot be used, and what to do; empty if it can
+};
+
+struct GpuSurvey {
+  std::string built_with;  // toolkit version and architectures; empty in a build without CUDA
+  std::vector<Gpu> gpus;
+  std::string problem;  // why no GPU can be used, and what to do; empty if one can
+};
+
+// Starts the driver, which takes a fraction of a second on the first call.
+const GpuSurvey& survey_gpus();
+
+// 0 threads: the cores that the process may use. A limit of 0: the memory at hand.
+std::unique_ptr<Device> open_cpu(int threads = 0, std::size_t memory_limit = 0);
+// Throws with the reason where that GPU cannot be used. The calling thread is the one to drive it.
+std::unique_ptr<Device> open_cuda(int ordinal = 0, std::size_t memory_limit = 0);
+
+}  // namespace simrun

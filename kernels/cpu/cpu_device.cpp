@@ -1,0 +1,98 @@
+#include "kernels/cpu/cpu_device.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <cstring>
+
+#include "kernels/backends.hpp"
+#include "kernels/cpu/radix_sort.hpp"
+#include "kernels/host_resources.hpp"
+#include "kernels/routing/searcher.hpp"
+#include "kernels/segment_sum.hpp"
+
+namespace simrun {
+namespace {
+
+class HostDownloader final : public Downloader {
+ public:
+  void mark() override {}
+  void download(void* to, const void* from, std::size_t bytes) override {
+    if (bytes != 0) std::memcpy(to, from, bytes);
+  }
+};
+
+void* take_host_memory(std::size_t bytes) {
+  void* block = nullptr;
+  return posix_memalign(&block, 64, bytes) == 0 ? block : nullptr;
+}
+
+template <class T>
+void exclusive_sum_serial(Span<T> values) {
+  if (values.empty()) return;
+  T total = 0;
+  for (T& value : values.slice(0, values.size() - 1)) total += std::exchange(value, total);
+  values[values.size() - 1] = total;
+}
+
+double segment_sum(Span<const double> values) {
+  if (values.size() <= kShortSegment) return strided_sum(values, 0, 1);
+  std::array<double, kSegmentLanes> lanes{};
+  for (Offset i = 0; i < values.size(); ++i) lanes[i % kSegmentLanes] += values[i];
+  for (int half = kSegmentLanes / 2; half > 0; half /= 2) {
+    for (int lane = 0; lane < half; ++lane) lanes[lane] += lanes[lane + half];
+  }
+  return lanes[0];
+}
+
+}  // namespace
+
+CpuDevice::CpuDevice(int threads, std::size_t memory_limit)
+    : threads_(threads > 0 ? threads : usable_cores()),
+      pool_({"host", take_host_memory, [](void* block) { std::free(block); }},
+            memory_limit > 0 ? memory_limit : usable_memory()) {}
+
+std::string CpuDevice::hardware() const {
+  return processor_name() + ", " + std::to_string(threads_) + (threads_ == 1 ? " thread" : " threads");
+}
+
+void CpuDevice::copy(void* to, const void* from, std::size_t bytes) {
+  if (bytes != 0) std::memcpy(to, from, bytes);
+}
+
+void CpuDevice::fill_bytes(void* to, int byte, std::size_t bytes) {
+  if (bytes != 0) std::memset(to, byte, bytes);
+}
+
+void CpuDevice::exclusive_sum(Span<Index> values) { exclusive_sum_serial(values); }
+void CpuDevice::exclusive_sum(Span<Offset> values) { exclusive_sum_serial(values); }
+
+void CpuDevice::sort(Span<Index> keys, Span<Index> values, int bits) { radix_sort(*this, keys, values, bits); }
+void CpuDevice::sort(Span<std::uint64_t> keys, Span<Index> values, int bits) { radix_sort(*this, keys, values, bits); }
+
+void CpuDevice::sum_segments(Span<const double> values, Span<const Offset> offsets, Span<double> sums) {
+#pragma omp parallel for schedule(dynamic, 256) num_threads(threads_) if (values.size() > 65536)
+  for (Offset i = 0; i < sums.size(); ++i) sums[i] = segment_sum(values.slice(offsets[i], offsets[i + 1]));
+}
+
+std::unique_ptr<Searcher> CpuDevice::make_searcher() { return nullptr; }
+
+std::unique_ptr<Downloader> CpuDevice::make_downloader() { return std::make_unique<HostDownloader>(); }
+
+void CpuDevice::run_on_threads(Offset count, HostTask task, const void* context) {
+  // Waking the threads costs about as much as a few thousand light items.
+  constexpr Offset kFewestShared = 4096;
+  if (threads_ == 1 || count < kFewestShared) {
+    task(context, 0, count);
+    return;
+  }
+  const Offset chunk = std::max<Offset>(256, count / (Offset{16} * threads_));
+#pragma omp parallel for schedule(dynamic) num_threads(threads_)
+  for (Offset first = 0; first < count; first += chunk) task(context, first, std::min(count, first + chunk));
+}
+
+std::unique_ptr<Device> open_cpu(int threads, std::size_t memory_limit) {
+  return std::make_unique<CpuDevice>(threads, memory_limit);
+}
+
+}  // namespace simrun

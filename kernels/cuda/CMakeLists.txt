@@ -1,0 +1,1 @@
+simrun_library(cuda SOURCES absent.cpp PUBLIC simrun_kernels)

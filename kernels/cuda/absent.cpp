@@ -1,0 +1,18 @@
+// Stands in for the CUDA back end in a build without a toolkit.
+#include <stdexcept>
+
+#include "kernels/backends.hpp"
+
+namespace simrun {
+
+const GpuSurvey& survey_gpus() {
+  static const GpuSurvey survey{
+      .problem = "this simrun was built without CUDA; install the CUDA toolkit (12.0 or later) and build it again"};
+  return survey;
+}
+
+std::unique_ptr<Device> open_cuda(int /*ordinal*/, std::size_t /*memory_limit*/) {
+  throw std::runtime_error(survey_gpus().problem);
+}
+
+}  // namespace simrun

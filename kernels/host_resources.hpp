@@ -1,0 +1,16 @@
+// What this process may use of the machine, as granted by affinity masks, cgroups, limits and Slurm.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+namespace simrun {
+
+int usable_cores();
+std::size_t usable_memory();
+std::string processor_name();
+
+// Such as "1.5 GiB".
+std::string bytes_text(std::size_t bytes);
+
+}  // namespace simrun

@@ -1,0 +1,25 @@
+// The choices that routing offers.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+namespace simrun {
+
+enum class Ties { lowest, random, split };
+
+// How searches are made; never what they find.
+enum class Method {
+  automatic,
+  bits,   // many destinations at once, a bit each
+  meet,   // from both ends of a pair
+  lanes,  // many sources at once, under `split`
+  block,  // GPU: a block of threads for each search
+  queue,  // CPU: a thread for each search
+};
+
+inline constexpr std::array kMethodNames{"auto", "bits", "meet", "lanes", "block", "queue"};
+
+inline const char* name_of(Method method) { return kMethodNames.at(static_cast<std::size_t>(method)); }
+
+}  // namespace simrun

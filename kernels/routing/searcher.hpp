@@ -1,0 +1,101 @@
+// What a back end does for routing: shortest-path searches over integer lengths and amounts. Router
+// (router.hpp) prepares these requests and finishes their results. All spans are device memory.
+#pragma once
+
+#include "kernels/buffer.hpp"
+#include "kernels/random.hpp"
+#include "kernels/routing/arithmetic.hpp"
+#include "kernels/routing/options.hpp"
+
+namespace simrun {
+
+// Neighbour lists ascend, hold no self loop, and may repeat a neighbour.
+struct Adjacency {
+  Span<const Index> offsets;  // nodes + 1
+  Span<const Index> targets;
+  Span<const std::int64_t> lengths;  // by arc, at least 1; any path is below 2^62. Empty: hops
+
+  SIMRUN_HD Index nodes() const { return static_cast<Index>(offsets.size() - 1); }
+  SIMRUN_HD Index arcs() const { return static_cast<Index>(targets.size()); }
+  SIMRUN_HD Index degree(Index node) const { return offsets[node + 1] - offsets[node]; }
+};
+
+struct SearchGraph {
+  Adjacency out;
+  Adjacency in;  // every arc reversed; the same as `out` unless directed
+  bool directed = false;
+  bool weighted = false;
+  Span<const std::uint8_t> through;  // 0: a path may start or end here, but not pass. Empty: all are open
+};
+
+// Sorted by source. Pairs may repeat, and a node paired with itself has a path of one node and no hops.
+struct PairList {
+  Span<const Index> sources;
+  Span<const Index> destinations;
+  Span<const Units> amounts;  // empty: `unit` each. Their total is below 2^62
+  Units unit = 0;
+  Span<const Offset> keys;  // the entity that draws for each pair under `random`. Empty: its place here
+
+  SIMRUN_HD Offset size() const { return sources.size(); }
+  SIMRUN_HD Units amount(Offset pair) const { return amounts.empty() ? unit : amounts[pair]; }
+  SIMRUN_HD Offset key(Offset pair) const { return keys.empty() ? pair : keys[pair]; }
+};
+
+// Each of `sources` with every other node.
+struct PairProduct {
+  Span<const Index> sources;               // ascending
+  Span<const double> source_factors;       // by node. Empty: 1
+  Span<const double> destination_factors;  // by node. Empty: 1
+  double unit = 0;                         // a power of two. The amounts' total is below 2^62
+
+  SIMRUN_HD Units amount(Index source, Index destination) const {
+    const double from = source_factors.empty() ? 1 : source_factors[source];
+    const double to = destination_factors.empty() ? 1 : destination_factors[destination];
+    return to_units(from * to * unit);
+  }
+};
+
+struct SearchOptions {
+  Ties ties = Ties::lowest;
+  Method method = Method::automatic;  // one that the back end lacks, or that cannot serve, counts as automatic
+  bool endpoints = false;             // a path's ends carry its amount (a one-node path: once) and participate
+  bool paths = false;                 // never under `split`
+  bool participation = false;         // pairs with no amount participate too
+  bool nearness = false;              // whether totals.nearness is wanted
+  RandomStream random;
+};
+
+// A search overwrites what it is asked for, and reuses the buffers.
+struct SearchResult {
+  explicit SearchResult(Device& device)
+      : node_loads(device),
+        arc_loads(device),
+        hops(device),
+        distances(device),
+        paths(device),
+        path_arcs(device),
+        participation(device) {}
+
+  Buffer<Units> node_loads;
+  Buffer<Units> arc_loads;
+  Buffer<Index> hops;                 // by listed pair; kNone where unreachable
+  Buffer<std::int64_t> distances;     // by listed pair, if weighted; kNone where unreachable
+  Lists paths;                        // by listed pair: its nodes, ends included; empty where unreachable
+  Buffer<Index> path_arcs;            // beside paths.entries: the arc taken from that node; kNone at the last
+  Lists participation;                // by node: sources, ascending and once each
+  PairTotals totals;                  // of a PairProduct only
+  Method method = Method::automatic;  // the one that did most of the work
+};
+
+// Sizes its scratch memory by what the device has available. Throws OutOfMemory if the results do not fit.
+class Searcher {
+ public:
+  virtual ~Searcher() = default;
+  virtual void search(const SearchGraph& graph, const PairList& pairs, const SearchOptions& options,
+                      SearchResult& result) = 0;
+  // Under `split` only.
+  virtual void search(const SearchGraph& graph, const PairProduct& pairs, const SearchOptions& options,
+                      SearchResult& result) = 0;
+};
+
+}  // namespace simrun

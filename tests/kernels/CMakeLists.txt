@@ -1,0 +1,1 @@
+simrun_test(kernels SOURCES device_test.cpp PORTABLE portable_samples.cpp)

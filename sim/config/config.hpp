@@ -3,13 +3,12 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "sim/config/graph_spec.hpp"
+#include "sim/config/text.hpp"
 #include "sim/config/value.hpp"
 
 namespace simrun {
@@ -70,7 +69,8 @@ struct Config {
 };
 
 // Reads a file and applies overrides of the form `key.path=value`, in order.
-Value load_config(const std::filesystem::path& file, std::span<const std::string> overrides = {});
+Value load_config(const std::filesystem::path& file, std::span<const std::string> overrides = {},
+                  const Notice& notice = {});
 
 // Sets one key, and drops what the file said that no longer applies: `graph.file` replaces a generator, and
 // `destinations.type` or `model.name` the settings of the former choice. What other overrides have set is never

@@ -13,9 +13,11 @@
 
 namespace simrun {
 
+inline constexpr std::string_view kOverrideSource = "override";
+
 // Where a text came from.
 struct ValueSource {
-  std::string name;              // a file's name, or "override"
+  std::string name;              // a file's name, or kOverrideSource
   std::filesystem::path folder;  // what relative paths start from; empty: the working folder
 };
 
@@ -44,7 +46,7 @@ class Value {
   bool is_real() const;     // whether as_real() succeeds
   bool is_bool() const;     // whether as_bool() succeeds
 
-  // Any scalar, as written.
+  // Any scalar, as written; `null` too, which may be a node's name.
   const std::string& as_text() const;
   // Decimal; `1e5` and `100_000` are integers, `010` is ten. Both bounds are allowed.
   std::int64_t as_integer(std::int64_t lowest = std::numeric_limits<std::int64_t>::min(),
@@ -84,7 +86,6 @@ class Value {
   // Compares content, not origin or quoting.
   bool operator==(const Value& other) const;
 
-  void set_origin(std::shared_ptr<const ValueSource> source, int line);
   // Whether an override put this value here, or something inside it.
   bool is_overridden() const { return overridden_; }
   void mark_overridden() { overridden_ = true; }
@@ -93,6 +94,7 @@ class Value {
   friend class ValueBuilder;
   struct KeyLink;
 
+  static Value of_kind(Kind kind);
   void adopt(Value& child, std::string name) const;
   void label_children();
   [[noreturn]] void fail_expecting(std::string_view wanted) const;

@@ -22,7 +22,14 @@ std::string size_in_words(double bytes);
 std::string lower_case(std::string_view text);
 bool same_ignoring_case(std::string_view a, std::string_view b);
 
+inline bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\n'; }
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
 // Without blanks at either end.
-std::string_view trimmed(std::string_view text);
+inline std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
 
 }  // namespace simrun

@@ -13,7 +13,7 @@ namespace simrun {
 
 class Device;
 
-enum class Compression { kAuto, kNone, kCpu, kGpu };
+enum class Compression { kAuto, kOff, kCpu, kGpu };
 
 // The value of output.compression. Throws InputError for any other text.
 Compression parse_compression(std::string_view name);
@@ -22,7 +22,7 @@ Compression parse_compression(std::string_view name);
 void check_compression(Compression compression, Device& device);
 
 struct EncodedArray {
-  std::size_t chunk_elements = 0;   // 0: not compressed, and the chunks are the plain bytes in order
+  std::size_t chunk_elements = 0;   // 0: not compressed, and the one chunk is the plain bytes
   std::vector<std::string> chunks;  // zlib streams; the last is padded with zero elements to a whole chunk
 };
 
@@ -33,7 +33,10 @@ class ArrayEncoder {
   ArrayEncoder(Device* device, Compression compression, int threads);
   ~ArrayEncoder();
 
-  // One entry for each array of the document; those of texts are empty. Device arrays must be complete.
+  // On the Device's thread, before encoding a document with device arrays: they are read as the work asked for so far
+  // leaves them.
+  void prepare(const Document& document);
+  // On any thread. One entry for each array of the document; those of texts are empty.
   std::vector<EncodedArray> encode(const Document& document);
 
  private:

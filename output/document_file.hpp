@@ -24,8 +24,9 @@ class DamagedFile : public std::runtime_error {
 // Commits a document whose arrays are all in host memory, compressed on one thread.
 void write_document(const std::filesystem::path& file, const Document& document, Checksum checksum = Checksum::kNo);
 
+// Commits a document whose numbers an ArrayEncoder has read; only its texts are read here.
 void write_document(const std::filesystem::path& file, const Document& document, Checksum checksum,
-                    ArrayEncoder& encoder);
+                    std::vector<EncodedArray> encoded);
 
 // Reads a whole file into host memory, arrays in order of path. Throws DamagedFile, or InputError for a format of
 // a later version.

@@ -15,6 +15,12 @@ std::string unfinished_commit_target(const std::filesystem::path& file);
 
 std::string read_whole_file(const std::filesystem::path& file);
 
+// A missing file is no failure.
+void remove_file(const std::filesystem::path& file);
+
+// Makes the names in a folder outlast a power cut.
+void sync_folder(const std::filesystem::path& folder);
+
 // Makes the folder and its parents, so that they outlast a power cut.
 void make_folder(const std::filesystem::path& folder);
 

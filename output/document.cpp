@@ -1,0 +1,92 @@
+#include "output/document.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace simrun {
+namespace {
+
+template <class T>
+const T& attribute_as(const Attributes& attributes, std::string_view name) {
+  const auto found = attributes.find(name);
+  const T* value = found == attributes.end() ? nullptr : std::get_if<T>(&found->second);
+  if (!value) throw std::runtime_error(fmt::format("the attribute '{}' is missing or of another type", name));
+  return *value;
+}
+
+}  // namespace
+
+std::size_t element_size(ElementType type) {
+  switch (type) {
+    case ElementType::kU8:
+      return 1;
+    case ElementType::kI32:
+    case ElementType::kU32:
+    case ElementType::kF32:
+      return 4;
+    case ElementType::kI64:
+    case ElementType::kU64:
+    case ElementType::kF64:
+      return 8;
+    case ElementType::kText:
+      break;
+  }
+  return 0;
+}
+
+std::string path_component(std::string_view name) {
+  if (name.empty()) return "%";
+  std::string component;
+  for (const unsigned char c : name) {
+    if (c == '/' || c == '%' || c < ' ' || name == ".") {
+      component += fmt::format("%{:02X}", c);
+    } else {
+      component += static_cast<char>(c);
+    }
+  }
+  return component;
+}
+
+Array& Document::add_text(std::string path, std::string text) {
+  Array& array = add(std::move(path), std::vector{std::move(text)});
+  array.scalar = true;
+  return array;
+}
+
+Array& Document::add(Array array) {
+  if (find(array.path)) throw std::logic_error(fmt::format("two arrays are named '{}'", array.path));
+  return arrays_.emplace_back(std::move(array));
+}
+
+const Array* Document::find(std::string_view path) const {
+  const auto found = std::find_if(arrays_.begin(), arrays_.end(), [&](const Array& a) { return a.path == path; });
+  return found == arrays_.end() ? nullptr : &*found;
+}
+
+const Array& Document::host_array(std::string_view path, ElementType type) const {
+  const Array* array = find(path);
+  if (!array || array->type != type || array->on_device) {
+    throw std::runtime_error(fmt::format("the array '{}' is missing or of another type", path));
+  }
+  return *array;
+}
+
+const std::string& Document::text(std::string_view path) const {
+  const auto texts = values<std::string>(path);
+  if (texts.size() != 1) throw std::runtime_error(fmt::format("'{}' is not a single text", path));
+  return texts.front();
+}
+
+std::int64_t Document::integer_attribute(std::string_view name) const {
+  return attribute_as<std::int64_t>(attributes, name);
+}
+
+double Document::real_attribute(std::string_view name) const { return attribute_as<double>(attributes, name); }
+
+const std::string& Document::text_attribute(std::string_view name) const {
+  return attribute_as<std::string>(attributes, name);
+}
+
+}  // namespace simrun

@@ -1,0 +1,50 @@
+#include "output/hdf5.hpp"
+
+namespace simrun::hdf5 {
+
+std::unique_lock<std::mutex> lock() {
+  static std::mutex mutex;
+  std::unique_lock held(mutex);
+  // The exit handler has nothing to save, and can crash on what a failed call left open.
+  [[maybe_unused]] static const herr_t once = H5dont_atexit();
+  // Errors become exceptions. A thread-safe HDF5 keeps this setting for each thread.
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  return held;
+}
+
+void throw_last_error() {
+  std::string cause;
+  const auto keep_innermost = [](unsigned depth, const H5E_error2_t* error, void* text) -> herr_t {
+    if (depth == 0 && error->desc) *static_cast<std::string*>(text) = error->desc;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &cause);
+  throw Error("HDF5: " + (cause.empty() ? "a call failed" : cause));
+}
+
+Id type_of(ElementType type) {
+  switch (type) {
+    case ElementType::kU8:
+      return Id(H5Tcopy(H5T_NATIVE_UINT8));
+    case ElementType::kI32:
+      return Id(H5Tcopy(H5T_NATIVE_INT32));
+    case ElementType::kU32:
+      return Id(H5Tcopy(H5T_NATIVE_UINT32));
+    case ElementType::kI64:
+      return Id(H5Tcopy(H5T_NATIVE_INT64));
+    case ElementType::kU64:
+      return Id(H5Tcopy(H5T_NATIVE_UINT64));
+    case ElementType::kF32:
+      return Id(H5Tcopy(H5T_NATIVE_FLOAT));
+    case ElementType::kF64:
+      return Id(H5Tcopy(H5T_NATIVE_DOUBLE));
+    case ElementType::kText:
+      break;
+  }
+  Id text(H5Tcopy(H5T_C_S1));
+  check(H5Tset_size(text, H5T_VARIABLE));
+  check(H5Tset_cset(text, H5T_CSET_UTF8));
+  return text;
+}
+
+}  // namespace simrun::hdf5

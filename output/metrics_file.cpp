@@ -1,0 +1,105 @@
+#include "output/metrics_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "kernels/error.hpp"
+#include "output/text.hpp"
+
+namespace simrun {
+namespace {
+
+constexpr std::chrono::milliseconds kGatherRowsFor{100};
+
+std::string metrics_head(const std::vector<MetricColumn>& columns) {
+  std::string head = "step";
+  for (const MetricColumn& column : columns) head += ',' + csv_cell(column.name);
+  return head + '\n';
+}
+
+// The place just past the whole row of `step`; npos if there is none.
+std::size_t end_of_row(const std::string& text, std::int64_t step) {
+  const std::size_t before = text.find(fmt::format("\n{},", step));
+  const std::size_t last = before == std::string::npos ? before : text.find('\n', before + 1);
+  return last == std::string::npos ? last : last + 1;
+}
+
+std::vector<std::vector<double>> parse_columns(const std::string& rows, std::size_t count) {
+  std::vector<std::vector<double>> columns(count);
+  const char* const end = rows.data() + rows.size();
+  for (const char* at = rows.data(); at != end;) {
+    for (std::size_t i = 0; i < count; ++i) {
+      const char* const after = std::from_chars(at, end, columns[i].emplace_back()).ptr;
+      if (after == at || after == end || *after != (i + 1 == count ? '\n' : ',')) {
+        throw std::runtime_error("metrics.csv was changed by another program");
+      }
+      at = after + 1;
+    }
+  }
+  return columns;
+}
+
+void add_metric_array(Document& snapshot, const MetricColumn& column, std::vector<double> values) {
+  std::string path = "metrics/" + path_component(column.name);
+  if (column.integer) {
+    snapshot.add(std::move(path), std::vector<std::int64_t>(values.begin(), values.end()), "row");
+  } else {
+    snapshot.add(std::move(path), std::move(values), "row");
+  }
+}
+
+}  // namespace
+
+void MetricsFile::create(const std::filesystem::path& file, const std::vector<MetricColumn>& columns) {
+  commit_file(file, metrics_head(columns));
+}
+
+MetricsFile::MetricsFile(const std::filesystem::path& file, std::vector<MetricColumn> columns, std::int64_t last_step,
+                         std::int64_t last_reported_step)
+    : columns_(std::move(columns)), file_(file, O_RDWR | O_APPEND) {
+  const std::string text = file_.read(0, file_.size());
+  const std::string head = metrics_head(columns_);
+  if (!text.starts_with(head)) {
+    throw InputError(fmt::format("cannot resume: the head of {} is not that of this run", file.string()));
+  }
+  const auto end_of = [&](std::int64_t step) {
+    const std::size_t end = step < 0 ? head.size() : end_of_row(text, step);
+    if (end != std::string::npos) return end;
+    throw InputError(fmt::format("cannot resume: {} has lost the row of step {}", file.string(), step));
+  };
+  size_ = end_of(last_step);
+  reported_ = end_of(last_reported_step);
+  if (size_ < text.size()) file_.truncate(size_);
+}
+
+void MetricsFile::add(std::int64_t step, std::span<const double> values) {
+  if (values.size() != columns_.size()) throw std::logic_error("a row of metrics does not match the columns");
+  gathered_ += std::to_string(step);
+  for (const double value : values) gathered_ += ',' + number_text(value);
+  gathered_ += '\n';
+}
+
+void MetricsFile::flush() {
+  try {
+    file_.write(gathered_);
+  } catch (const std::system_error&) {
+    // A full disk may have taken half a row.
+    file_.truncate(size_);
+    throw;
+  }
+  size_ += gathered_.size();
+  gathered_.clear();
+  next_flush_ = std::chrono::steady_clock::now() + kGatherRowsFor;
+}
+
+void MetricsFile::report(Document& snapshot) {
+  flush();
+  auto values = parse_columns(file_.read(reported_, size_), columns_.size() + 1);
+  add_metric_array(snapshot, {"step", true}, std::move(values[0]));
+  for (std::size_t i = 0; i < columns_.size(); ++i) add_metric_array(snapshot, columns_[i], std::move(values[i + 1]));
+  reported_ = size_;
+}
+
+}  // namespace simrun

@@ -29,8 +29,8 @@ constexpr ElementType element_type_of() {
 // Bytes an element; 0 for text.
 std::size_t element_size(ElementType type);
 
-using Attribute = std::variant<std::int64_t, double, std::string>;
-using Attributes = std::map<std::string, Attribute, std::less<>>;
+using AttributeValue = std::variant<std::int64_t, double, std::string>;
+using Attributes = std::map<std::string, AttributeValue, std::less<>>;
 
 struct Array {
   std::string path;       // "nodes/load"; pass names that users chose through path_component

@@ -63,7 +63,7 @@ T read_attribute_as(hid_t attribute, ElementType type) {
   return value;
 }
 
-Attribute read_attribute(hid_t object, const std::string& name) {
+AttributeValue read_attribute(hid_t object, const std::string& name) {
   const Id attribute(H5Aopen(object, name.c_str(), H5P_DEFAULT));
   if (H5Sget_simple_extent_npoints(Id(H5Aget_space(attribute))) != 1) {
     throw hdf5::Error("the attribute '" + name + "' is not a single value");

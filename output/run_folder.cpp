@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t kCheckpointsKept = 2;
 
-std::string json_value(const Attribute& value) {
+std::string json_value(const AttributeValue& value) {
   if (const auto* text = std::get_if<std::string>(&value)) return json_string(*text);
   if (const auto* integer = std::get_if<std::int64_t>(&value)) return std::to_string(*integer);
   const double real = std::get<double>(value);
@@ -35,7 +35,7 @@ std::string summary_opening(RunStatus status) {
 
 std::string summary_json(const RunSummary& summary) {
   std::string json = summary_opening(summary.status);
-  const auto add = [&](std::string_view key, const Attribute& value) {
+  const auto add = [&](std::string_view key, const AttributeValue& value) {
     json += fmt::format(",\n  {}: {}", json_string(key), json_value(value));
   };
   add("device", summary.device);

@@ -1,0 +1,132 @@
+// A model's values on the device. These types are views, which the engine keeps pointed at the memory that it owns.
+// Only rules may touch the elements.
+#pragma once
+
+#include "sim/model/world.hpp"
+
+namespace simrun {
+
+namespace detail {
+
+enum class ValueType { u8, i32, u32, i64, u64, f32, f64 };
+enum class Owner { node, edge, pair, agent, none };
+
+template <class T>
+constexpr ValueType value_type_of() {
+  static_assert(std::is_arithmetic_v<T> || std::is_enum_v<T>, "a stored value is a number, a bool or an enum");
+  static_assert(sizeof(T) == 4 || sizeof(T) == 8 || (sizeof(T) == 1 && !std::is_signed_v<T>),
+                "a stored number has 32 or 64 bits, or is one unsigned byte");
+  if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? ValueType::f32 : ValueType::f64;
+  if (sizeof(T) == 1) return ValueType::u8;
+  if (std::is_unsigned_v<T>) return sizeof(T) == 4 ? ValueType::u32 : ValueType::u64;
+  return sizeof(T) == 4 ? ValueType::i32 : ValueType::i64;
+}
+
+template <class Entity>
+constexpr Owner owner_for() {
+  if (std::is_same_v<Entity, Node>) return Owner::node;
+  if (std::is_same_v<Entity, Edge>) return Owner::edge;
+  if (std::is_same_v<Entity, Pair>) return Owner::pair;
+  return std::is_same_v<Entity, Agent> ? Owner::agent : Owner::none;
+}
+
+struct Storage {
+  void* data = nullptr;
+  const void* previous = nullptr;
+  Offset size = 0;
+};
+
+template <class Entity>
+SIMRUN_HD Offset index_of(const Entity& entity) {
+  if constexpr (std::is_integral_v<Entity>) {
+    return entity;
+  } else {
+    return entity.index();
+  }
+}
+
+// An entity's own handle or a plain index, but not the handle of another kind.
+template <class Key, class Entity>
+concept KeyOf = std::is_same_v<Key, Entity> || std::is_integral_v<Key>;
+
+}  // namespace detail
+
+// A value for each entity, which lasts until the update ends. It also serves as the rule that returns that value.
+template <class Entity, class T>
+class Values {
+ public:
+  Values() = default;
+  explicit Values(Span<T> values) : storage_{values.data(), nullptr, values.size()} {}
+
+  SIMRUN_HD Offset size() const { return storage_.size; }
+  template <detail::KeyOf<Entity> Key>
+  SIMRUN_HD T& operator[](const Key& key) const {
+    return span()[detail::index_of(key)];
+  }
+  SIMRUN_HD T operator()(const Entity& entity) const { return (*this)[entity]; }
+  SIMRUN_HD Span<T> span() const { return {static_cast<T*>(storage_.data), storage_.size}; }
+
+ protected:
+  friend class Declaration;
+  friend class Step;
+  detail::Storage storage_;
+};
+
+// A value for each entity that is kept from step to step, and goes into snapshots, checkpoints and the state's hash.
+template <class Entity, class T>
+class Field : public Values<Entity, T> {
+ public:
+  Field() = default;
+  Field(const Field&) = default;
+  Field& operator=(const Field&) = delete;
+  ~Field() = default;
+
+  // The value when this update began. A rule may read it of any node or edge while others write theirs.
+  template <detail::KeyOf<Entity> Key>
+  SIMRUN_HD T previous(const Key& key) const {
+    static_assert(std::is_same_v<Entity, Node> || std::is_same_v<Entity, Edge>, "only node and edge fields have it");
+    return Span<const T>(static_cast<const T*>(this->storage_.previous), this->size())[detail::index_of(key)];
+  }
+};
+
+template <class T>
+using NodeField = Field<Node, T>;
+template <class T>
+using EdgeField = Field<Edge, T>;
+template <class T>
+using PairField = Field<Pair, T>;
+template <class T>
+using AgentField = Field<Agent, T>;
+// A field that belongs to no entity. It is empty until Step::resize, and is left out of snapshots.
+template <class T>
+using ArrayField = Field<Offset, T>;
+
+namespace detail {
+
+struct IdList {
+  const std::int64_t* ids = nullptr;  // on the device: node indices or edge ids
+  Offset count = 0;
+  Index keyword = kNone;
+};
+
+}  // namespace detail
+
+// A parameter that names nodes or edges. Step::nodes(list) and Step::edges(list) go over them.
+template <class Entity>
+class Named {
+ public:
+  // As configured, with each parallel edge counted.
+  SIMRUN_HD Offset size() const { return list_.count; }
+  // Which of the declared keywords stands in place of the list; kNone if none does.
+  SIMRUN_HD Index keyword() const { return list_.keyword; }
+
+ private:
+  friend class Declaration;
+  friend class Step;
+  detail::IdList list_;
+};
+
+using NodeList = Named<Node>;
+using EdgeList = Named<Edge>;
+
+}  // namespace simrun

@@ -1,0 +1,26 @@
+// A compiled model, as the engine holds it.
+#pragma once
+
+#include <cstddef>
+
+namespace simrun {
+
+class Declaration;
+class Step;
+
+// Changes with the layout of anything in sim/model, and of Device.
+inline constexpr int kModelInterfaceVersion = 1;
+
+struct ModelType {
+  int interface_version = kModelInterfaceVersion;  // stays first in every version
+  const char* name = "";
+  std::size_t size = 0;
+  bool runs_on_gpu = false;  // whether nvcc compiled it
+
+  void (*declare)(void* memory, Declaration&) = nullptr;  // makes the model in `size` bytes first
+  void (*update)(void* model, Step&) = nullptr;
+  void (*prepare)(void* model, Step&) = nullptr;             // may be null
+  void (*record)(const void* model, const Step&) = nullptr;  // may be null
+};
+
+}  // namespace simrun

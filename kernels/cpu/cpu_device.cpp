@@ -6,9 +6,9 @@
 #include <cstring>
 
 #include "kernels/backends.hpp"
+#include "kernels/cpu/cpu_searcher.hpp"
 #include "kernels/cpu/radix_sort.hpp"
 #include "kernels/host_resources.hpp"
-#include "kernels/routing/searcher.hpp"
 #include "kernels/segment_sum.hpp"
 
 namespace simrun {
@@ -75,7 +75,7 @@ void CpuDevice::sum_segments(Span<const double> values, Span<const Offset> offse
   for (Offset i = 0; i < sums.size(); ++i) sums[i] = segment_sum(values.slice(offsets[i], offsets[i + 1]));
 }
 
-std::unique_ptr<Searcher> CpuDevice::make_searcher() { return nullptr; }
+std::unique_ptr<Searcher> CpuDevice::make_searcher() { return std::make_unique<CpuSearcher>(*this); }
 
 std::unique_ptr<Downloader> CpuDevice::make_downloader() { return std::make_unique<HostDownloader>(); }
 

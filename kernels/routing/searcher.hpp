@@ -65,7 +65,7 @@ struct SearchOptions {
   RandomStream random;
 };
 
-// A search overwrites what it is asked for, and reuses the buffers.
+// A search fills what it is asked for, and leaves the rest empty.
 struct SearchResult {
   explicit SearchResult(Device& device)
       : node_loads(device),
@@ -87,6 +87,7 @@ struct SearchResult {
   Method method = Method::automatic;  // the one that did most of the work
 };
 
+// Is given 1 to 2^31 - 1 listed pairs, or a product with a source and two nodes at least, and an empty result.
 // Sizes its scratch memory by what the device has available. Throws OutOfMemory if the results do not fit.
 class Searcher {
  public:
@@ -96,6 +97,11 @@ class Searcher {
   // Under `split` only.
   virtual void search(const SearchGraph& graph, const PairProduct& pairs, const SearchOptions& options,
                       SearchResult& result) = 0;
+  // Under the other rules a product comes as several lists: of all pairs of some destinations or, if this
+  // is true, of some sources.
+  virtual bool searches_from_sources(const SearchGraph& /*graph*/, const SearchOptions& /*options*/) const {
+    return false;
+  }
 };
 
 }  // namespace simrun

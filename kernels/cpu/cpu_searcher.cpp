@@ -1,0 +1,29 @@
+#include "kernels/cpu/cpu_searcher.hpp"
+
+#include "kernels/cpu/methods.hpp"
+
+namespace simrun {
+
+void CpuSearcher::search(const SearchGraph& graph, const PairList& pairs, const SearchOptions& options,
+                         SearchResult& result) {
+  const Index nodes = graph.out.nodes();
+  Ledger ledger(device_, graph, pairs.sources, true, options, result);
+  result.method = Method::queue;
+  if (options.ties == Ties::split) {
+    queue_split(pairs, Groups(device_, pairs, nodes, Groups::By::source), ledger);
+  } else if (options.ties == Ties::lowest &&
+             count_distinct(device_, pairs.sources, nodes) <= count_distinct(device_, pairs.destinations, nodes)) {
+    queue_from_sources(pairs, Groups(device_, pairs, nodes, Groups::By::source), ledger);
+  } else {
+    queue_from_destinations(pairs, Groups(device_, pairs, nodes, Groups::By::destination), ledger);
+  }
+}
+
+void CpuSearcher::search(const SearchGraph& graph, const PairProduct& pairs, const SearchOptions& options,
+                         SearchResult& result) {
+  Ledger ledger(device_, graph, pairs.sources, false, options, result);
+  result.method = Method::queue;
+  queue_split(pairs, ledger);
+}
+
+}  // namespace simrun

@@ -1,0 +1,25 @@
+// Routing on the CPU: chooses a method for each request, and runs it.
+#pragma once
+
+#include "kernels/cpu/cpu_device.hpp"
+#include "kernels/routing/searcher.hpp"
+
+namespace simrun {
+
+class CpuSearcher final : public Searcher {
+ public:
+  explicit CpuSearcher(CpuDevice& device) : device_(device) {}
+
+  void search(const SearchGraph& graph, const PairList& pairs, const SearchOptions& options,
+              SearchResult& result) override;
+  void search(const SearchGraph& graph, const PairProduct& pairs, const SearchOptions& options,
+              SearchResult& result) override;
+  bool searches_from_sources(const SearchGraph& /*graph*/, const SearchOptions& options) const override {
+    return options.ties == Ties::lowest;
+  }
+
+ private:
+  CpuDevice& device_;
+};
+
+}  // namespace simrun

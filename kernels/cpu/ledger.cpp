@@ -1,0 +1,185 @@
+#include "kernels/cpu/ledger.hpp"
+
+namespace simrun {
+namespace {
+
+// Turns visits by source into sources by node. Each thread takes a range of sources, first counts and then
+// places its entries; since the ranges follow each other, every list comes out ascending.
+class Transposer {
+ public:
+  Transposer(CpuDevice& device, Index nodes, Span<const Index> sources, Span<const Index* const> visits)
+      : threads_(device.threads()), nodes_(nodes), sources_(sources), visits_(visits), cursors_(device) {
+    const auto room = static_cast<Offset>(device.memory().available / 4 / sizeof(Cursor)) / nodes;
+    ranges_ = static_cast<int>(std::clamp<Offset>(std::min(room, sources.size() / 256), 1, threads_));
+    cursors_.reset(Offset{ranges_} * nodes);
+  }
+
+  void count(Span<Offset> lengths) {
+    side_by_side(ranges_, [&](int range) {
+      std::fill_n(cursors_of(range), nodes_, Cursor{kNone, 0});
+      each_entry(range, [](Index /*node*/, Index /*place*/, Index /*source*/) {});
+    });
+    in_ranges(threads_, nodes_, [&](Offset first, Offset last) {
+      std::fill(lengths.data() + first, lengths.data() + last, 0);
+      for (int range = 0; range < ranges_; ++range) {
+        Cursor* cursors = cursors_of(range);
+        for (Offset node = first; node < last; ++node) {
+          lengths[node] += std::exchange(cursors[node], {kNone, static_cast<Index>(lengths[node])}).next;
+        }
+      }
+    });
+  }
+
+  void place(Span<const Offset> offsets, Span<Index> entries) {
+    side_by_side(ranges_, [&](int range) {
+      each_entry(range, [=](Index node, Index place, Index source) { entries[offsets[node] + place] = source; });
+    });
+  }
+
+ private:
+  struct Cursor {
+    Index last_source;
+    Index next;  // within the node's list
+  };
+
+  Cursor* cursors_of(int range) { return cursors_.data() + Offset{range} * nodes_; }
+
+  Offset start_of(int range) const {
+    const Offset slot = sources_.size() * range / ranges_;
+    return slot == sources_.size() ? slot : first_not_below(sources_, sources_[slot]);
+  }
+
+  template <class Visit>
+  void each_entry(int range, const Visit& visit) {
+    constexpr Offset kAhead = 16;
+    Cursor* cursors = cursors_of(range);
+    const Offset last = start_of(range + 1);
+    for (Offset slot = start_of(range); slot < last; ++slot) {
+      if (slot + kAhead < last) __builtin_prefetch(visits_[slot + kAhead]);
+      const Index source = sources_[slot];
+      for (const Index node : Log::read(visits_[slot])) {
+        if (std::exchange(cursors[node].last_source, source) != source) visit(node, cursors[node].next++, source);
+      }
+    }
+  }
+
+  int threads_;
+  int ranges_ = 1;
+  Index nodes_;
+  Span<const Index> sources_;
+  Span<const Index* const> visits_;
+  Buffer<Cursor> cursors_;
+};
+
+template <class T>
+void fill_on_threads(int threads, Span<T> values, std::type_identity_t<T> value) {
+  in_ranges(threads, values.size(),
+            [&](Offset first, Offset last) { std::fill(values.data() + first, values.data() + last, value); });
+}
+
+}  // namespace
+
+void Log::grow(Offset least) {
+  const Offset usual = Offset{256} << std::min<std::size_t>(chunks_.size() / 2, 10);
+  Buffer<Index>& chunk = chunks_.emplace_back(device_, std::max(least, usual));
+  next_ = chunk.data();
+  end_ = next_ + chunk.size();
+}
+
+Ledger::Ledger(CpuDevice& device, const SearchGraph& graph, Span<const Index> sources, bool listed,
+               const SearchOptions& options, SearchResult& result)
+    : device_(device),
+      graph_(graph),
+      sources_(sources),
+      options_(options),
+      result_(result),
+      visits_(device, options.participation ? sources.size() : 0),
+      arcs_(device, options.paths ? sources.size() : 0) {
+  fill_on_threads(device.threads(), result.hops.reset(listed ? sources.size() : 0), kNone);
+  fill_on_threads(device.threads(), result.distances.reset(listed && graph.weighted ? sources.size() : 0), kNone);
+  fill_on_threads(device.threads(), visits_.span(), nullptr);
+  fill_on_threads(device.threads(), arcs_.span(), nullptr);
+}
+
+int Ledger::threads_for(std::size_t scratch_bytes) const {
+  // Half of the memory is left for the lists.
+  const std::size_t each = scratch_bytes + (graph_.out.offsets.size() + graph_.out.arcs()) * sizeof(Units);
+  return static_cast<int>(std::clamp<std::size_t>(device_.memory().available / 2 / each, 1, device_.threads()));
+}
+
+void Ledger::run(Offset items, std::size_t scratch_bytes, const std::function<void(Tally&, WorkQueue&)>& work) {
+  constexpr Offset kWorthAThread = 32768;  // nodes and arcs that may be scanned
+  const Offset worth = items * (graph_.out.offsets.size() + graph_.out.arcs()) / kWorthAThread;
+  const auto threads = static_cast<int>(std::clamp<Offset>(std::min(items, worth), 1, threads_for(scratch_bytes)));
+  std::vector<Tally> tallies;
+  tallies.reserve(threads);
+  for (int thread = 0; thread < threads; ++thread) {
+    tallies.push_back(
+        {Buffer<Units>(device_), Buffer<Units>(device_), Log(device_, visits_.span()), Log(device_, arcs_.span()), {}});
+  }
+  WorkQueue queue(items, threads);
+  side_by_side(threads, [&](int thread) {
+    try {
+      tallies[thread].node_loads.reset(graph_.out.nodes(), 0);
+      tallies[thread].arc_loads.reset(graph_.out.arcs(), 0);
+      work(tallies[thread], queue);
+    } catch (...) {
+      queue.abandon();
+      throw;
+    }
+  });
+  add_loads(tallies);
+  if (options_.paths) list_paths();
+  if (options_.participation) list_participation();
+}
+
+void Ledger::add_loads(std::vector<Tally>& tallies) {
+  const auto add_up = [&](Buffer<Units> Tally::*loads, Buffer<Units>& sums) {
+    sums.swap(tallies[0].*loads);
+    in_ranges(static_cast<int>(tallies.size()), sums.size(), [&](Offset first, Offset last) {
+      for (std::size_t thread = 1; thread < tallies.size(); ++thread) {
+        Units* to = sums.data();
+        const Units* from = (tallies[thread].*loads).data();
+#pragma omp simd
+        for (Offset i = first; i < last; ++i) to[i] += from[i];
+      }
+    });
+    for (Tally& tally : tallies) (tally.*loads).release();
+  };
+  add_up(&Tally::node_loads, result_.node_loads);
+  add_up(&Tally::arc_loads, result_.arc_loads);
+  for (const Tally& tally : tallies) result_.totals = result_.totals + tally.totals;
+}
+
+void Ledger::list_paths() {
+  const Offset pairs = sources_.size();
+  const Span<const Index> hops = result_.hops.view();
+  const Span<Offset> offsets = result_.paths.offsets.reset(pairs + 1);
+  offsets[0] = 0;
+  for (Offset pair = 0; pair < pairs; ++pair) offsets[pair + 1] = offsets[pair] + hops[pair] + 1;
+  const Span<Index> nodes = result_.paths.entries.reset(offsets[pairs]);
+  const Span<Index> arcs = result_.path_arcs.reset(offsets[pairs]);
+  in_ranges(device_.threads(), pairs, [&](Offset first, Offset last) {
+    for (Offset pair = first; pair < last; ++pair) {
+      if (hops[pair] == kNone) continue;
+      Offset entry = offsets[pair];
+      nodes[entry] = sources_[pair];
+      for (const Index arc : Log::read(arcs_.view()[pair])) {
+        arcs[entry++] = arc;
+        nodes[entry] = graph_.out.targets[arc];
+      }
+      arcs[entry] = kNone;
+    }
+  });
+}
+
+void Ledger::list_participation() {
+  const Index nodes = graph_.out.nodes();
+  const Span<Offset> offsets = result_.participation.offsets.reset(Offset{nodes} + 1);
+  Transposer transposer(device_, nodes, sources_, visits_.view());
+  transposer.count(offsets);
+  device_.exclusive_sum(offsets);
+  transposer.place(offsets, result_.participation.entries.reset(offsets[nodes]));
+}
+
+}  // namespace simrun

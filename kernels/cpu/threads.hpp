@@ -1,0 +1,39 @@
+// Running work on several threads.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <functional>
+
+#include "kernels/portable.hpp"
+
+namespace simrun {
+
+// Calls task(0) .. task(count - 1), side by side. An exception in one is thrown again once all have ended.
+void side_by_side(int count, const std::function<void(int)>& task);
+
+// Divides `count` light items into one range for each thread, if they are worth waking the threads for.
+void in_ranges(int threads, Offset count, const std::function<void(Offset first, Offset last)>& task);
+
+// Hands out the numbers below `count`, each once.
+class WorkQueue {
+ public:
+  WorkQueue(Offset count, int threads)
+      : count_(count), stride_(std::clamp<Offset>(count / (Offset{64} * threads), 1, 32)) {}
+
+  template <class Task>
+  void drain(const Task& task) {
+    for (Offset first = next_.fetch_add(stride_); first < count_; first = next_.fetch_add(stride_)) {
+      for (Offset item = first; item < std::min(count_, first + stride_); ++item) task(item);
+    }
+  }
+
+  void abandon() { next_ = count_; }
+
+ private:
+  Offset count_;
+  Offset stride_;
+  std::atomic<Offset> next_ = 0;
+};
+
+}  // namespace simrun

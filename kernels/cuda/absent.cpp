@@ -2,6 +2,7 @@
 #include <stdexcept>
 
 #include "kernels/backends.hpp"
+#include "kernels/cuda/thread_baseline.hpp"
 
 namespace simrun {
 
@@ -12,6 +13,12 @@ const GpuSurvey& survey_gpus() {
 }
 
 std::unique_ptr<Device> open_cuda(int /*ordinal*/, std::size_t /*memory_limit*/) {
+  throw std::runtime_error(survey_gpus().problem);
+}
+
+void route_with_a_thread_each(Device& /*gpu*/, Span<const Index> /*offsets*/, Span<const Index> /*targets*/,
+                              Span<const Index> /*sources*/, Span<const Index> /*destinations*/,
+                              Buffer<Index>& /*hops*/, Buffer<Offset>& /*node_loads*/) {
   throw std::runtime_error(survey_gpus().problem);
 }
 

@@ -44,9 +44,9 @@ std::vector<std::vector<double>> parse_columns(const std::string& rows, std::siz
 void add_metric_array(Document& snapshot, const MetricColumn& column, std::vector<double> values) {
   std::string path = "metrics/" + path_component(column.name);
   if (column.integer) {
-    snapshot.add(std::move(path), std::vector<std::int64_t>(values.begin(), values.end()), "row");
+    snapshot.add(std::move(path), std::vector<std::int64_t>(values.begin(), values.end()), "step");
   } else {
-    snapshot.add(std::move(path), std::move(values), "row");
+    snapshot.add(std::move(path), std::move(values), "step");
   }
 }
 

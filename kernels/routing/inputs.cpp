@@ -129,16 +129,6 @@ double unit_for(double total) {
   return std::ldexp(1.0, std::min(61 - exponent, DBL_MAX_EXP - 1));
 }
 
-double scale_for(double largest_weight, Index nodes) {
-  if (largest_weight == 0) return 1;
-  const double limit = std::min(1e13, 0x1p62 / nodes);
-  // strtod gives the nearest double everywhere, which pow need not.
-  const auto power_of_ten = [](int power) { return std::strtod(("1e" + std::to_string(power)).c_str(), nullptr); };
-  int power = std::min(static_cast<int>(std::log10(limit) - std::log10(largest_weight)) + 1, DBL_MAX_10_EXP);
-  while (largest_weight * power_of_ten(power) > limit) --power;
-  return power_of_ten(power);
-}
-
 void scale_weights(Span<const double> weights, double scale, Buffer<std::int64_t>& lengths) {
   tabulate(lengths.device(), lengths.reset(weights.size()),
            [=] SIMRUN_HD(Offset arc) { return Larger{}(to_units(weights[arc] * scale), Units{1}); });
@@ -164,6 +154,16 @@ void reverse_arcs(const Adjacency& out, Buffer<Index>& offsets, Buffer<Index>& t
 
 }  // namespace
 
+double weight_scale(double largest_weight, Index nodes) {
+  if (largest_weight == 0) return 1;
+  const double limit = std::min(1e13, 0x1p62 / nodes);
+  // strtod gives the nearest double everywhere, which pow need not.
+  const auto power_of_ten = [](int power) { return std::strtod(("1e" + std::to_string(power)).c_str(), nullptr); };
+  int power = std::min(static_cast<int>(std::log10(limit) - std::log10(largest_weight)) + 1, DBL_MAX_10_EXP);
+  while (largest_weight * power_of_ten(power) > limit) --power;
+  return power_of_ten(power);
+}
+
 InputSurvey survey_inputs(Device& device, const RouteGraph& graph, const Demand& demand) {
   check_sizes(graph, demand);
   const auto nodes = static_cast<Index>(graph.offsets.size() - 1);
@@ -175,12 +175,12 @@ InputSurvey survey_inputs(Device& device, const RouteGraph& graph, const Demand&
   if (found.bad_pair != kNoFault) refuse_pair(device, nodes, demand, found.bad_pair);
   return {demand.sources.size() * (demand.all ? nodes - 1 : 1), found.sorted,
           unit_for(found.amounts * (demand.all ? found.destination_factors : 1)),
-          scale_for(found.largest_weight, nodes)};
+          weight_scale(found.largest_weight, nodes)};
 }
 
-PreparedGraph::PreparedGraph(Device& device, const RouteGraph& graph, double weight_scale)
+PreparedGraph::PreparedGraph(Device& device, const RouteGraph& graph, double scale)
     : lengths_(device), in_offsets_(device), in_targets_(device), in_lengths_(device) {
-  if (graph.weighted) scale_weights(graph.weights, weight_scale, lengths_);
+  if (graph.weighted) scale_weights(graph.weights, scale, lengths_);
   const Adjacency out{graph.offsets, graph.targets, lengths_.view()};
   view_ = {out, out, graph.directed, graph.weighted, graph.through};
   if (!graph.directed) return;

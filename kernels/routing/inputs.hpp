@@ -19,7 +19,7 @@ InputSurvey survey_inputs(Device& device, const RouteGraph& graph, const Demand&
 // A RouteGraph with integer lengths and reversed arcs.
 class PreparedGraph {
  public:
-  PreparedGraph(Device& device, const RouteGraph& graph, double weight_scale);
+  PreparedGraph(Device& device, const RouteGraph& graph, double scale);
   const SearchGraph& view() const { return view_; }
 
  private:

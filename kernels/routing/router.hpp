@@ -83,6 +83,9 @@ struct Routes {
   Method method = Method::automatic;
 };
 
+// What Routes::weight_scale is for a graph of that many nodes.
+double weight_scale(double largest_weight, Index nodes);
+
 class Router {
  public:
   explicit Router(Device& device);

@@ -1,1 +1,2 @@
 simrun_test(kernels SOURCES device_test.cpp PORTABLE portable_samples.cpp)
+add_subdirectory(routing)

@@ -1,0 +1,288 @@
+// Router on every device, under every method, against the plain reference and values known in closed form.
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <map>
+
+#include "kernels/backends.hpp"
+#include "kernels/error.hpp"
+#include "kernels/routing/searcher.hpp"
+#include "tests/kernels/routing/checks.hpp"
+#include "tests/support/devices.hpp"
+
+namespace simrun::test {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+constexpr std::array kAllTies{Ties::lowest, Ties::random, Ties::split};
+
+void expect_none(const std::string& faults) { EXPECT_TRUE(faults.empty()) << faults; }
+
+class Routing : public DeviceTest {
+ protected:
+  void check(const Problem& problem, bool endpoints = false) {
+    expect_none(faults_under_all_rules(device(), problem, endpoints));
+  }
+
+  // Betweenness by every method that serves, for graphs whose pairs are too many for the reference.
+  Routed betweenness(const std::string& name, const Network& network) {
+    Problem problem{name, network, {}, true};
+    for (int node = 0; node < network.nodes(); ++node) problem.sources.push_back(node);
+    const Routed standard = route(*open_cpu(1), problem, {Ties::split, Method::queue});
+    for (const Method method : {Method::lanes, Method::block}) {
+      Routed found = route(device(), problem, {Ties::split, method});
+      EXPECT_EQ(found.pairs, standard.pairs);
+      found.pairs = 0;  // as many as the problem spells out
+      const std::string wrong = differences(found, standard, problem, {Ties::split});
+      EXPECT_TRUE(wrong.empty()) << name << " | forced " << name_of(method) << ", used " << name_of(found.method)
+                                 << '\n'
+                                 << wrong;
+    }
+    return standard;
+  }
+
+  void expect_refusal(const Problem& problem, const std::string& message, const RouteOptions& options = {}) {
+    EXPECT_THAT([&] { route(device(), problem, options); }, ThrowsMessage<InputError>(HasSubstr(message)));
+  }
+
+  Random random_{42, 0};
+};
+SIMRUN_ON_EVERY_DEVICE(Routing);
+
+TEST_P(Routing, TinyGraphs) {
+  check({"a path of 3", path_network(3), {{0, 2}}});
+  check({"a square", grid_network(2, 2), pairs_to({0, 3}, 4)}, true);
+  check(all_pairs("a 3 x 3 grid", grid_network(3, 3)));
+}
+
+TEST_P(Routing, NothingToRoute) {
+  check({"no nodes", Network(0), {}});
+  check(all_pairs("no nodes", Network(0)));
+  check(all_pairs("one node", Network(1)), true);
+  check({"one node with itself", Network(1), {{0, 0, 2}}}, true);
+  check({"no pairs", grid_network(3, 3), {}});
+  check({"no sources", grid_network(3, 3), {}, true});
+  check({"no amounts", grid_network(3, 3), {{0, 8, 0}, {2, 6, 0}}});
+  check(all_pairs("no edges", Network(5)), true);
+  check({"no edges, directed, weighted", with_weights(Network(5, true), {1}, random_), untidy_pairs(5, 20, random_)},
+        true);
+}
+
+TEST_P(Routing, MixedSmallProblems) {
+  int failed = 0;
+  for (int seed = 0; seed < 200 && failed < 6; ++seed) {
+    const std::string faults = faults_under_all_rules(device(), mixed_problem(seed), seed % 3 == 0);
+    expect_none(faults);
+    failed += faults.empty() ? 0 : 1;
+  }
+}
+
+TEST_P(Routing, SizesAroundAWarpAndATile) {
+  for (const int nodes : {31, 32, 33, 63, 64, 65}) {
+    check(all_pairs("small world of " + std::to_string(nodes), small_world_network(nodes, nodes % 2 == 0, random_)));
+  }
+  for (const int nodes : {511, 512, 513, 1023, 1024, 1025}) {
+    Problem problem{"every node a destination, of " + std::to_string(nodes),
+                    sparse_network(nodes, 2 * nodes, false, random_)};
+    for (int node = 0; node < nodes; ++node) problem.pairs.push_back({node, nodes - 1 - node});
+    expect_none(faults_of_all_methods(device(), problem, Ties::lowest));
+  }
+}
+
+TEST_P(Routing, HubsWithThousandsOfDestinations) {
+  check({"hubs of 2,600", hub_network(2600, false, random_), pairs_from_each_node(2600, 2, random_)});
+  const Problem directed{"directed hubs of 2,200", hub_network(2200, true, random_), untidy_pairs(2200, 2500, random_)};
+  expect_none(faults_of_all_methods(device(), directed, Ties::lowest, true));
+  check(all_pairs("hubs of 2,200 from 44 sources", hub_network(2200, false, random_), 50, &random_));
+  check(all_pairs("weighted hubs of 2,100 from 10 sources",
+                  with_weights(hub_network(2100, true, random_), {1, 2, 3}, random_), 210));
+}
+
+TEST_P(Routing, LargerGraphsOfEachFamily) {
+  const auto lowest = [&](const std::string& name, const Network& network) {
+    const Problem problem{name, network, pairs_from_each_node(network.nodes(), 2, random_)};
+    expect_none(faults_of_all_methods(device(), problem, Ties::lowest));
+  };
+  lowest("small world of 2,500", small_world_network(2500, false, random_));
+  lowest("disconnected sparse graph of 2,500", sparse_network(2500, 1800, false, random_));
+  lowest("directed sparse graph of 1,500", sparse_network(1500, 3500, true, random_));
+  lowest("forest of 1,500", tree_network(1500, 0, 4, random_));
+  lowest("directed 300 x 4 grid", grid_network(300, 4, true));
+  check({"45 x 30 grid", grid_network(45, 30), pairs_from_each_node(1350, 2, random_)});
+}
+
+TEST_P(Routing, RoadLikeGraph) {
+  const Network roads =
+      with_weights(with_parallel_arcs(grid_network(50, 40), random_), {0, 0.1, 0.2, 0.3, 1.7, 90}, random_);
+  check(
+      {"weighted 50 x 40 grid with closed nodes", with_closed_nodes(roads, random_), untidy_pairs(2000, 300, random_)});
+  check(all_pairs("weighted 50 x 40 grid from 8 sources", roads, 250, &random_), true);
+}
+
+TEST_P(Routing, ManySourcesForFewDestinations) {
+  check({"small world of 3,000 to one node", small_world_network(3000, false, random_), pairs_to({77}, 3000)});
+  check({"directed hubs of 1,500 to three nodes", hub_network(1500, true, random_), pairs_to({3, 750, 9}, 1500)}, true);
+}
+
+TEST_P(Routing, Star) {
+  check({"star of 1,500", star_network(1500), untidy_pairs(1500, 1500, random_)}, true);
+  EXPECT_EQ(betweenness("star of 1,500", star_network(1500)).max_load, 1499.0 * 1498);
+}
+
+TEST_P(Routing, PathOf70000Nodes) {
+  check({"path of 70,000", path_network(70000), {{0, 69999}, {5, 66000}, {40000, 39999}, {69999, 0}}});
+}
+
+TEST_P(Routing, AllPairsOfGraphsWithHangingTrees) {
+  const auto split = [&](const std::string& name, const Network& network, bool endpoints) {
+    expect_none(faults_of_all_methods(device(), all_pairs(name, network), Ties::split, endpoints));
+  };
+  for (const bool endpoints : {false, true}) {
+    for (const int nodes : {2, 3, 4, 5, 16, 17, 40})
+      split("path of " + std::to_string(nodes), path_network(nodes), endpoints);
+    split("forest", tree_network(150, 0, 9, random_), endpoints);
+    split("trees on cycles", tree_network(200, 20, 3, random_), endpoints);
+    split("trees with parallel arcs", with_parallel_arcs(tree_network(100, 5, 3, random_), random_), endpoints);
+    split("weighted trees on cycles", with_weights(tree_network(150, 25, 2, random_), {1, 2}, random_), endpoints);
+  }
+}
+
+TEST_P(Routing, PathCountsBeyond64Bits) {
+  EXPECT_NEAR(betweenness("40 x 40 grid", grid_network(40, 40)).max_load, 91403.4604412, 1e-6);
+  check({"60 x 60 grid, corner to corner", grid_network(60, 60), {{0, 3599}, {59, 3540}, {3599, 0}, {3599, 61}}});
+}
+
+TEST_P(Routing, PathCountsBeyondTheLargestDouble) {
+  constexpr int kDiamonds = 1100;
+  for (const bool beside : {false, true}) {
+    const std::string name = beside ? "diamond chain beside a path" : "diamond chain";
+    const Network chain = diamond_chain(kDiamonds, beside);
+    const Routed routed = betweenness(name, chain);
+    for (int joint = 0; joint <= kDiamonds; ++joint) {
+      ASSERT_NEAR(routed.node_loads[3 * joint], 9.0 * joint * (kDiamonds - joint), 1e-6) << name << ", joint " << joint;
+    }
+    const std::vector<Pair> pairs{
+        {0, 3 * kDiamonds}, {0, chain.nodes() - 1}, {1, 3 * kDiamonds - 1}, {3000, 3 * kDiamonds}};
+    check({name, chain, pairs});
+    check({name + ", weighted", with_weights(chain, {0.5}, random_), pairs});
+  }
+}
+
+TEST_P(Routing, RandomIsUniformOverPaths) {
+  constexpr int kPaths = 20;  // across a 4 x 4 grid; a fair coin at each node would favour those along the border
+  constexpr int kDraws = 20000;
+  const Problem problem{"4 x 4 grid", grid_network(4, 4), std::vector<Pair>(kDraws, {0, 15})};
+  std::map<std::vector<int>, int> tallies;
+  for (const auto& path : route(device(), problem, asking_everything(Ties::random)).paths) ++tallies[path];
+  ASSERT_EQ(tallies.size(), kPaths);
+  double chi_square = 0;
+  for (const auto& [path, tally] : tallies) chi_square += std::pow(tally - kDraws / kPaths, 2) * kPaths / kDraws;
+  EXPECT_LT(chi_square, 43.8);  // the 99.9% point at 19 degrees of freedom
+}
+
+TEST_P(Routing, AmountsOfAnyMagnitude) {
+  for (const double size : {1e-200, 1e-3, 1e200}) {
+    const Problem problem{"path", path_network(4), {{0, 3, 0.1 * size}, {3, 1, 0.7 * size}}};
+    for (const Ties ties : kAllTies) {
+      const Routed routed = route(device(), problem, {ties});
+      EXPECT_NEAR(routed.node_loads[1] / size, 0.1, 1e-15);
+      EXPECT_NEAR(routed.node_loads[2] / size, 0.8, 1e-15);
+    }
+  }
+}
+
+TEST_P(Routing, ScalesWeightsAndCountsThoseLost) {
+  Problem problem{"triangle", Network(3), {{0, 2}}};
+  problem.network.weighted = true;
+  problem.network.add_edge(0, 1, 0);
+  problem.network.add_edge(1, 2, 1e-12);
+  problem.network.add_edge(0, 2, 250);
+  const Routed routed = route(device(), problem, {});
+  EXPECT_EQ(routed.weight_scale, 1e10);
+  EXPECT_EQ(routed.lost_weights, 2);
+  EXPECT_EQ(routed.costs, std::vector{2e-10});
+  EXPECT_EQ(weight_scale(1, 10), 1e13);
+  EXPECT_EQ(weight_scale(1, 1000000), 1e12);
+  EXPECT_EQ(weight_scale(3e20, 10), 1e-8);
+}
+
+TEST_P(Routing, RefusesBadInput) {
+  const Network path = path_network(3);
+  expect_refusal({"", path, {{0, 1}, {1, 3}}}, "pair 1 (from index 1 to index 3) has an end outside the graph");
+  expect_refusal({"", path, {{-1, 1}}}, "pair 0 (from index -1 to index 1) has an end outside");
+  expect_refusal({"", path, {{0, 1, -2}}}, "the amount of pair 0 (from index 0 to index 1) is -2");
+  expect_refusal({"", path, {{0, 1, 1e308}, {0, 2, 1e308}}}, "add up to more");
+  expect_refusal({"", path, {}, true, {1, 1}}, "source 1 is out of order, repeated");
+  expect_refusal({"", path, {}, true, {0}, {}, {1, INFINITY, 1}}, "destination amount of the node at index 1 is inf");
+  expect_refusal({"", with_weights(path, {NAN}, random_), {}}, "weight of the edge from index 0 to index 1 is nan");
+  expect_refusal({"", path, {}}, "paths cannot be kept", {.ties = Ties::split, .paths = true});
+}
+
+// Has no memory for more than a few pairs or sources at a time.
+class CrampedSearcher final : public Searcher {
+ public:
+  CrampedSearcher(Device& device, Offset pairs, bool from_sources)
+      : inner_(device.make_searcher()), most_pairs_(pairs), from_sources_(from_sources) {}
+
+  void search(const SearchGraph& graph, const PairList& pairs, const SearchOptions& options,
+              SearchResult& result) override {
+    if (pairs.size() > most_pairs_) throw OutOfMemory("too many pairs");
+    inner_->search(graph, pairs, options, result);
+  }
+  void search(const SearchGraph& graph, const PairProduct& pairs, const SearchOptions& options,
+              SearchResult& result) override {
+    if (pairs.sources.size() * graph.out.nodes() > most_pairs_) throw OutOfMemory("too many sources");
+    inner_->search(graph, pairs, options, result);
+  }
+  bool searches_from_sources(const SearchGraph& /*graph*/, const SearchOptions& /*options*/) const override {
+    return from_sources_;
+  }
+
+ private:
+  std::unique_ptr<Searcher> inner_;
+  Offset most_pairs_;
+  bool from_sources_;
+};
+
+TEST_P(Routing, BatchesChangeNoBit) {
+  for (int seed = 0; seed < 40; ++seed) {
+    const Problem problem = mixed_problem(seed);
+    const Offset room = std::ssize(problem.pairs) / 5 + 2 * problem.network.nodes();
+    Router cramped(device(), std::make_unique<CrampedSearcher>(device(), room, seed % 2 == 0));
+    for (const Ties ties : kAllTies) {
+      RouteOptions options = asking_everything(ties, seed % 3 == 0);
+      const Routed whole = route(device(), problem, options);
+      ASSERT_EQ(differences(route(device(), cramped, problem, options), whole, problem, options), "") << problem.name;
+      options.list_pairs = options.paths = false;
+      ASSERT_EQ(differences(route(device(), cramped, problem, options), whole, problem, options), "") << problem.name;
+    }
+  }
+}
+
+TEST_P(Routing, AMemoryLimitChangesNoBit) {
+  const Network network = small_world_network(800, false, random_);
+  for (const Problem& problem :
+       {all_pairs("small world", network), {"list", network, untidy_pairs(800, 20000, random_)}}) {
+    for (const Ties ties : kAllTies) {
+      const RouteOptions options{.ties = ties, .participation = !problem.all, .efficiency = true};
+      const Routed limited = route(*open(std::size_t{4} << 20), problem, options);
+      EXPECT_EQ(differences(limited, route(device(), problem, options), problem, options), "") << problem.name;
+    }
+  }
+}
+
+TEST_P(Routing, SaysWhenTheResultsDoNotFit) {
+  const Problem problem{"path", path_network(2000), std::vector<Pair>(500, {0, 1999})};
+  EXPECT_THROW(route(*open(std::size_t{2} << 20), problem, {.paths = true}), OutOfMemory);
+}
+
+TEST(CpuRouting, ThreadsChangeNoBit) {
+  Random random(5, 0);
+  const Problem problem{"small world", small_world_network(1200, false, random), untidy_pairs(1200, 20000, random)};
+  expect_none(faults_under_all_rules(*open_cpu(5), problem));
+}
+
+}  // namespace
+}  // namespace simrun::test

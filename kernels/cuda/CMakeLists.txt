@@ -1,1 +1,17 @@
-simrun_library(cuda SOURCES absent.cpp PUBLIC simrun_kernels)
+if(NOT SIMRUN_WITH_CUDA)
+  simrun_library(cuda SOURCES absent.cpp PUBLIC simrun_kernels)
+  return()
+endif()
+
+# The runtime is linked statically and looks for the driver only when asked, so the program starts without one.
+simrun_library(cuda
+  SOURCES cuda_device.cpp planner.cpp searcher.cpp survey.cpp
+          bits.cu distances.cu gather_paths.cu groups.cu labels.cu meet.cu participation.cu path_search.cu
+          primitives.cu split_block.cu split_lanes.cu split_search.cu thread_baseline.cu
+  PUBLIC simrun_kernels
+  PRIVATE CUDA::cudart_static fmt::fmt ${CMAKE_DL_LIBS})
+string(REPLACE ";" " " architectures "${CMAKE_CUDA_ARCHITECTURES}")
+set_source_files_properties(survey.cpp PROPERTIES COMPILE_DEFINITIONS SIMRUN_CUDA_ARCHITECTURES="${architectures}")
+if(SIMRUN_CHECK_LAUNCHES)
+  set_source_files_properties(cuda_device.cpp PROPERTIES COMPILE_DEFINITIONS SIMRUN_CHECK_LAUNCHES)
+endif()

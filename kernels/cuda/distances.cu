@@ -1,0 +1,105 @@
+// block, for single paths on any graph: settle the distances to a destination, then walk from each of its sources.
+#include "kernels/cuda/paths.cuh"
+#include "kernels/cuda/settle.cuh"
+
+namespace simrun {
+namespace {
+
+struct DistanceJob {
+  PathJob paths;
+  bool at_random;
+  RandomStream random;
+};
+
+// Once the search is over its order is spare, and holds each node's lowest tight arc instead.
+template <class Space>
+__device__ void note_lowest_arcs(const Terrain& terrain, Index root, const Space& space) {
+  for (Index node = threadIdx.x; node < terrain.away.nodes(); node += blockDim.x) {
+    if (space.distances[node] == Space::kUnreached) continue;
+    Index lowest = kNone;
+    space.each_nearer(terrain, root, node,
+                      [&](Index arc, Index /*nearer*/) { lowest = lowest == kNone ? arc : lowest; });
+    space.order[node] = lowest;
+  }
+  __syncthreads();
+}
+
+template <class Space>
+__device__ Index draw_arc(const Terrain& terrain, Index root, const Space& space, Index node, Random& random) {
+  using Count = typename Space::Count;
+  const Count threshold = Count(random.uniform()) * space.counts[node];
+  Count passed(0);
+  Index drawn = kNone;
+  space.each_nearer(terrain, root, node, [&](Index arc, Index nearer) {
+    passed = passed + space.counts[nearer];
+    if (drawn == kNone && threshold < passed) drawn = arc;
+  });
+  return drawn;
+}
+
+template <class Space>
+__device__ void write_settled_path(const DistanceJob& job, const Terrain& terrain, Index root, const Space& space,
+                                   Index pair) {
+  const PathSink& sink = job.paths.sink;
+  const Index source = job.paths.pairs.sources[pair];
+  const bool reached = space.distances[source] != Space::kUnreached;
+  if (Space::kWeighted) sink.distances[pair] = reached ? space.distances[source] : kNone;
+  if (!reached) return sink.unreachable(pair);
+  const auto walk = [&](auto take) {
+    Random random = job.random.of(job.paths.pairs.key(pair));
+    for (Index node = source; node != root;) {
+      const Index arc = job.at_random ? draw_arc(terrain, root, space, node, random) : space.order[node];
+      take(arc);
+      node = terrain.toward.targets[arc];
+    }
+  };
+  Index hops = Space::kWeighted ? 0 : space.hops(source);
+  if (Space::kWeighted) walk([&](Index /*arc*/) { ++hops; });
+  if (Index* arcs = sink.open(pair, hops); arcs != nullptr) walk([&](Index arc) { *arcs++ = arc; });
+}
+
+template <class Space, bool kShared>
+__global__ void __launch_bounds__(1024)
+    distances_kernel(const __grid_constant__ DistanceJob job, WorkspaceHomes homes) {
+  const SearchGraph& graph = job.paths.graph;
+  const Groups& groups = job.paths.groups;
+  const Terrain terrain{graph.in, graph.out, graph.directed, graph.through};
+  const Space space = homes.workspace<Space, kShared>(graph.out.nodes());
+  for (Index group = blockIdx.x; group < groups.count; group += gridDim.x) {
+    const Index root = groups.roots[group];
+    if (settle(terrain, root, space, job.at_random, homes.rounds(graph.out.nodes())) == kNone) {
+      job.paths.sink.tally->outgrown = 1;
+      return;
+    }
+    if (!job.at_random) note_lowest_arcs(terrain, root, space);
+    for (Index member = groups.starts[group] + threadIdx.x; member < groups.starts[group + 1]; member += blockDim.x) {
+      write_settled_path(job, terrain, root, space, groups.pairs[member]);
+    }
+  }
+}
+
+template <bool kWeighted>
+void launch_distances(CudaDevice& gpu, const DistanceJob& job, bool wide) {
+  using Plain = Workspace<kWeighted, double>;
+  using Large = Workspace<kWeighted, Wide>;
+  const Index nodes = job.paths.graph.out.nodes();
+  const Index searches = job.paths.groups.count;
+  const WorkspaceNeeds needs{.counts = job.at_random};
+  if (wide) {
+    launch_with_workspaces<Large, DistanceJob>(gpu, nullptr, distances_kernel<Large, false>, job, nodes, searches,
+                                               needs);
+  } else {
+    launch_with_workspaces<Plain>(gpu, distances_kernel<Plain, true>, distances_kernel<Plain, false>, job, nodes,
+                                  searches, needs);
+  }
+}
+
+}  // namespace
+
+void trace_by_distances(CudaDevice& gpu, const PathJob& job, const SearchOptions& options, bool wide) {
+  const Phase phase(gpu, "block");
+  const DistanceJob whole{job, options.ties == Ties::random, options.random};
+  job.graph.weighted ? launch_distances<true>(gpu, whole, wide) : launch_distances<false>(gpu, whole, wide);
+}
+
+}  // namespace simrun

@@ -1,0 +1,127 @@
+#include "kernels/cuda/paths.cuh"
+#include "kernels/cuda/searches.hpp"
+
+namespace simrun {
+namespace {
+
+// Generous rates, for lower bounds on a method's time.
+constexpr double kMostArcsASecond = 1e12;
+constexpr double kMostTileArcsASecond = 3e10;
+
+class PathSearch {
+ public:
+  PathSearch(CudaDevice& gpu, const SearchGraph& graph, const PairList& pairs, const SearchOptions& options,
+             SearchResult& result)
+      : gpu_(gpu),
+        options_(options),
+        job_{graph, pairs},
+        starts_(gpu, pairs.size()),
+        own_arcs_(gpu, pairs.size() * PathSink::kOwnArcs),
+        pool_(gpu),
+        tally_(gpu, 1) {
+    job_.sink.hops = result.hops.reset(pairs.size()).data();
+    job_.sink.distances = result.distances.reset(graph.weighted ? pairs.size() : 0).data();
+    job_.sink.starts = starts_.data();
+    job_.sink.own_arcs = own_arcs_.data();
+    job_.sink.tally = tally_.data();
+  }
+
+  const PathJob& job() const { return job_; }
+
+  // Returns the method that settled most pairs.
+  Method trace_all(Offset& room) {
+    const PairGroups all = group({});
+    provide(room_at_hand(gpu_, room, sizeof(Index)));
+    const bool has_choice = plain_lowest() && options_.method != Method::block;
+    const bool forced = options_.method == Method::meet || options_.method == Method::bits;
+    const Method method = !has_choice ? Method::block : forced ? options_.method : plan(all.view());
+    while (true) {
+      const Stopwatch stopwatch;
+      restart();
+      PathTally tally = trace(method, all.view());
+      if (tally.deferred > 0) tally = trace(Method::block, group({.hops = job_.sink.hops}).view());
+      if (tally.outgrown != 0) {
+        wide_ = true;
+      } else if (tally.pooled > pool_.size()) {
+        provide(tally.pooled);
+      } else {
+        if (has_choice && !forced) gpu_.path_planner().observe(stopwatch.seconds());
+        room = with_headroom(tally.pooled);
+        return tally.deferred > job_.pairs.size() / 2 ? Method::block : method;
+      }
+    }
+  }
+
+ private:
+  bool plain_lowest() const { return by_plain_hops(job_.graph) && options_.ties == Ties::lowest; }
+
+  PairGroups group(const PairFilter& filter) const {
+    return {gpu_, job_.graph.out.nodes(), job_.pairs.destinations, filter};
+  }
+
+  void provide(Offset arcs) {
+    job_.sink.pool = pool_.reset(arcs).data();
+    job_.sink.pool_size = arcs;
+  }
+
+  void restart() {
+    gpu_.fill_bytes(job_.sink.hops, kPendingByte, job_.pairs.size() * sizeof(Index));
+    tally_.reset(1, 0);
+  }
+
+  PathTally trace(Method method, const Groups& groups) {
+    job_.groups = groups;
+    if (method == Method::meet) {
+      trace_by_meet(gpu_, job_);
+    } else if (method == Method::bits) {
+      trace_by_bits(gpu_, job_);
+    } else if (plain_lowest() && !job_.graph.directed) {
+      trace_by_labels(gpu_, job_);
+    } else {
+      trace_by_distances(gpu_, job_, options_, wide_);
+    }
+    return fetch(gpu_, tally_.view(), 0);
+  }
+
+  Method plan(const Groups& all) {
+    const Phase phase(gpu_, "plan");
+    const ProblemShape shape{job_.graph.out.nodes(), job_.graph.out.arcs(), all.count, all.members};
+    const auto arcs = static_cast<double>(shape.arcs);
+    const Offset processors = gpu_.multiprocessors();
+    // A block's labels take a quarter of a byte a node.
+    const Offset blocks_each = std::clamp<Offset>(4 * static_cast<Offset>(gpu_.shared_limit()) / shape.nodes, 1, 32);
+    const std::vector<Candidate> candidates{
+        {Method::meet, 4 * processors, 0},
+        {Method::bits, 1024, arcs * all.count / 1024 / kMostTileArcsASecond},
+        {Method::block, blocks_each * processors, arcs * all.count / kMostArcsASecond}};
+    return gpu_.path_planner().choose(shape, candidates, [&](Method method, Offset searches) {
+      const PairGroups sample = group({.share = static_cast<double>(searches) / all.count});
+      if (sample.view().count == 0) return Trial{.share = 0};
+      restart();
+      const Stopwatch stopwatch;
+      const PathTally tally = trace(method, sample.view());
+      return Trial{stopwatch.seconds(), static_cast<double>(sample.view().count) / all.count,
+                   static_cast<double>(tally.deferred) / sample.view().members};
+    });
+  }
+
+  CudaDevice& gpu_;
+  const SearchOptions& options_;
+  PathJob job_;
+  Buffer<Offset> starts_;
+  Buffer<Index> own_arcs_;
+  Buffer<Index> pool_;
+  Buffer<PathTally> tally_;
+  bool wide_ = false;
+};
+
+}  // namespace
+
+void search_single_paths(CudaDevice& gpu, const SearchGraph& graph, const PairList& pairs, const SearchOptions& options,
+                         Offset& room, SearchResult& result) {
+  PathSearch search(gpu, graph, pairs, options, result);
+  result.method = search.trace_all(room);
+  gather_paths(gpu, search.job(), options, result);
+}
+
+}  // namespace simrun

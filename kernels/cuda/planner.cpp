@@ -1,0 +1,77 @@
+#include "kernels/cuda/planner.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace simrun {
+namespace {
+
+// Below this many arc visits, launches cost more than any search, and a trial more than it could save.
+constexpr double kTrivialWork = 1e7;
+// A trial this long outweighs its launches.
+constexpr double kTellingSeconds = 2e-3;
+// A first run also loads kernels and allocates; only beyond this is that lost in the rest.
+constexpr double kColdSeconds = 0.1;
+// Searching time between plans, in multiples of what planning cost.
+constexpr double kRoutinePatience = 50;
+constexpr double kDriftPatience = 5;
+
+bool within_twofold(Offset a, Offset b) { return a <= 2 * b && b <= 2 * a; }
+
+}  // namespace
+
+Method Planner::choose(const ProblemShape& shape, const std::vector<Candidate>& candidates, const Run& run) {
+  const Candidate& complete = candidates.back();
+  if (static_cast<double>(shape.searches) * static_cast<double>(shape.nodes + shape.arcs) < kTrivialWork) {
+    return complete.method;
+  }
+  const bool offered = std::ranges::any_of(candidates, [&](const Candidate& one) { return one.method == chosen_; });
+  if (offered && still_holds(shape)) return chosen_;
+
+  *this = Planner();
+  shape_ = shape;
+  double complete_seconds = -1;
+  const auto time_complete = [&] {
+    if (complete_seconds < 0) complete_seconds = extrapolate(complete, run).seconds;
+    return complete_seconds;
+  };
+  double best = std::numeric_limits<double>::infinity();
+  for (const Candidate& candidate : candidates) {
+    if (candidate.fewest_seconds >= best) continue;
+    const Trial whole = &candidate == &complete ? Trial{time_complete()} : extrapolate(candidate, run);
+    const double seconds = whole.seconds + (whole.left_over > 0 ? whole.left_over * time_complete() : 0);
+    if (seconds < best) {
+      best = seconds;
+      chosen_ = candidate.method;
+    }
+  }
+  return chosen_;
+}
+
+void Planner::observe(double seconds) {
+  seconds_since_ += seconds;
+  latest_ = seconds;
+  fastest_ = fastest_ == 0 ? seconds : std::min(fastest_, seconds);
+}
+
+bool Planner::still_holds(const ProblemShape& shape) const {
+  const bool similar = within_twofold(shape.nodes, shape_.nodes) && within_twofold(shape.arcs, shape_.arcs) &&
+                       within_twofold(shape.searches, shape_.searches) && within_twofold(shape.pairs, shape_.pairs);
+  const double patience = latest_ > 1.5 * fastest_ ? kDriftPatience : kRoutinePatience;
+  return similar && seconds_since_ <= patience * trial_seconds_;
+}
+
+Trial Planner::extrapolate(const Candidate& candidate, const Run& run) {
+  for (Offset searches = candidate.fewest_searches;; searches *= 4) {
+    Trial trial = run(candidate.method, searches);
+    trial_seconds_ += trial.seconds;
+    const auto telling = [&] { return trial.seconds >= kTellingSeconds || searches >= shape_.searches; };
+    if (telling() && (trial.seconds < kColdSeconds || searches == candidate.fewest_searches)) {
+      trial = run(candidate.method, searches);
+      trial_seconds_ += trial.seconds;
+    }
+    if (telling() && trial.share > 0) return {trial.seconds / trial.share, 1, trial.left_over};
+  }
+}
+
+}  // namespace simrun

@@ -1,0 +1,36 @@
+// The two kinds of search on the GPU, each from the choice of a method to the finished result.
+#pragma once
+
+#include <chrono>
+
+#include "kernels/cuda/cuda_device.hpp"
+#include "kernels/routing/searcher.hpp"
+
+namespace simrun {
+
+// `room` is how many entries to provide for a list whose length shows only in the search. It is left at a
+// little more than was needed, so that the next search seldom has to be made twice.
+void search_single_paths(CudaDevice& gpu, const SearchGraph& graph, const PairList& pairs, const SearchOptions& options,
+                         Offset& room, SearchResult& result);
+// Of `list` if it is given, else of `product`.
+void search_split(CudaDevice& gpu, const SearchGraph& graph, const PairList* list, const PairProduct* product,
+                  const SearchOptions& options, Offset& room, SearchResult& result);
+
+inline Offset with_headroom(Offset needed) { return needed + needed / 16 + 1024; }
+
+// A guess at a list's length is no reason to run out of memory.
+inline Offset room_at_hand(const CudaDevice& gpu, Offset room, std::size_t bytes_each) {
+  return std::min(room, static_cast<Offset>(gpu.memory().available / 4 / bytes_each));
+}
+
+inline bool by_plain_hops(const SearchGraph& graph) { return !graph.weighted && graph.through.empty(); }
+
+class Stopwatch {
+ public:
+  double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace simrun

@@ -1,0 +1,110 @@
+#include <optional>
+
+#include "kernels/cuda/searches.hpp"
+#include "kernels/cuda/split.cuh"
+
+namespace simrun {
+namespace {
+
+// A generous rate, for a lower bound on the block method's time.
+constexpr double kMostSplitArcsASecond = 3e11;
+
+class SplitSearch {
+ public:
+  SplitSearch(CudaDevice& gpu, const SearchGraph& graph, const PairList* list, const PairProduct* product,
+              const SearchOptions& options, SearchResult& result)
+      : gpu_(gpu), result_(result), job_{graph, list != nullptr}, keys_(gpu), tally_(gpu, 1) {
+    if (job_.listed) {
+      job_.list = *list;
+      job_.hops = result.hops.reset(list->size()).data();
+      job_.distances = result.distances.reset(graph.weighted ? list->size() : 0).data();
+      all_ = grouped_.emplace(gpu, graph.out.nodes(), list->sources).view();
+    } else {
+      job_.product = *product;
+      all_ = {.count = static_cast<Index>(product->sources.size()), .roots = product->sources.data()};
+    }
+    job_.endpoints = options.endpoints;
+    job_.participation = options.participation;
+    job_.nearness = options.nearness;
+    job_.source_bits = bits_for(graph.out.nodes());
+    job_.tally = tally_.data();
+  }
+
+  void run(Method asked, Offset& room) {
+    if (job_.participation) job_.keys = keys_.reset(room_at_hand(gpu_, room, sizeof(std::uint64_t)));
+    const bool has_choice = by_plain_hops(job_.graph) && asked != Method::block;
+    Method method = !has_choice ? Method::block : asked == Method::lanes ? asked : plan();
+    while (true) {
+      const Stopwatch stopwatch;
+      const std::optional<SplitTally> tally = attempt(method, all_);
+      if (!tally || tally->outgrown != 0) {
+        wide_ = tally.has_value();
+        method = Method::block;
+      } else if (tally->keys > keys_.size()) {
+        job_.keys = keys_.reset(tally->keys);
+      } else {
+        if (has_choice && asked != Method::lanes) gpu_.split_planner().observe(stopwatch.seconds());
+        result_.method = method;
+        result_.totals = tally->totals;
+        if (!job_.participation) return;
+        room = with_headroom(tally->keys);
+        build_participation(gpu_, job_.graph.out.nodes(), keys_.resize(tally->keys), false, result_.participation);
+        return;
+      }
+    }
+  }
+
+ private:
+  // Empty if the method gave up.
+  std::optional<SplitTally> attempt(Method method, const Groups& groups) {
+    job_.groups = groups;
+    job_.node_loads = result_.node_loads.reset(job_.graph.out.nodes(), 0).data();
+    job_.arc_loads = result_.arc_loads.reset(job_.graph.out.arcs(), 0).data();
+    tally_.reset(1, 0);
+    PairTotals of_lanes;
+    if (method == Method::block) {
+      split_by_block(gpu_, job_, wide_);
+    } else if (!split_by_lanes(gpu_, job_, of_lanes)) {
+      return std::nullopt;
+    }
+    SplitTally tally = fetch(gpu_, tally_.view(), 0);
+    tally.totals = tally.totals + of_lanes;
+    return tally;
+  }
+
+  Method plan() {
+    const Phase phase(gpu_, "plan");
+    const Index nodes = job_.graph.out.nodes();
+    const ProblemShape shape{nodes, job_.graph.out.arcs(), all_.count, all_.members};
+    const Offset processors = gpu_.multiprocessors();
+    const std::vector<Candidate> candidates{
+        {Method::lanes, 1024, 0},
+        {Method::block, 8 * processors, static_cast<double>(shape.arcs) * all_.count / kMostSplitArcsASecond}};
+    return gpu_.split_planner().choose(shape, candidates, [&](Method method, Offset searches) {
+      const PairGroups sample(gpu_, nodes, job_.listed ? job_.list.sources : job_.product.sources,
+                              {.share = static_cast<double>(searches) / all_.count});
+      if (sample.view().count == 0) return Trial{.share = 0};
+      const Stopwatch stopwatch;
+      const bool done = attempt(method, sample.view()).has_value();
+      return Trial{stopwatch.seconds(), static_cast<double>(sample.view().count) / all_.count, done ? 0.0 : 1.0};
+    });
+  }
+
+  CudaDevice& gpu_;
+  SearchResult& result_;
+  SplitJob job_;
+  std::optional<PairGroups> grouped_;
+  Groups all_;
+  Buffer<std::uint64_t> keys_;
+  Buffer<SplitTally> tally_;
+  bool wide_ = false;
+};
+
+}  // namespace
+
+void search_split(CudaDevice& gpu, const SearchGraph& graph, const PairList* list, const PairProduct* product,
+                  const SearchOptions& options, Offset& room, SearchResult& result) {
+  SplitSearch(gpu, graph, list, product, options, result).run(options.method, room);
+}
+
+}  // namespace simrun

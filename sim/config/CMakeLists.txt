@@ -10,4 +10,4 @@ endif()
 simrun_library(config
   SOURCES load_config.cpp numbers.cpp parse_config.cpp parse_specs.cpp resolved_config.cpp text.cpp value.cpp words.cpp
           yaml_emit.cpp yaml_parse.cpp yaml_screen.cpp
-  PRIVATE fmt::fmt ${yaml_library})
+  PRIVATE simrun_kernels fmt::fmt ${yaml_library})

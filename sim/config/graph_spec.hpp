@@ -19,6 +19,7 @@ struct TableSpec {
   char decimal = 0;    // '.' or ','
   std::optional<bool> header;
   std::optional<std::int64_t> skip_lines;
+  bool comments = true;  // whether `#` and `%` start comment lines
   // Columns, by name or by number from 1.
   std::string source;  // in a node table: the id
   std::string target;  // in a demand table: the destination

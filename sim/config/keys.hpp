@@ -43,7 +43,7 @@ inline constexpr auto kDemandColumns = names("source", "destination", "amount");
 inline constexpr std::array kColumnMembers{&TableSpec::source, &TableSpec::target, &TableSpec::amount};
 
 inline Names with_table_keys(Names keys) {
-  for (const std::string_view key : names("columns", "separator", "decimal", "header", "skip_lines")) {
+  for (const std::string_view key : names("columns", "separator", "decimal", "header", "skip_lines", "comments")) {
     keys.push_back(key);
   }
   return keys;

@@ -34,6 +34,7 @@ TableSpec parse_table_spec(const Value& map, std::span<const std::string_view> c
   }
   if (const Value* header = unless_auto(map, "header")) table.header = header->as_bool();
   if (const Value* lines = unless_auto(map, "skip_lines")) table.skip_lines = lines->as_integer(0);
+  if (const Value* comments = map.find("comments")) table.comments = comments->as_bool();
   if (const Value* columns = map.find("columns")) {
     columns->allow_only(column_keys);
     for (std::size_t i = 0; i < column_keys.size(); ++i) {

@@ -37,6 +37,7 @@ void add_table(Value& map, const TableSpec& table, std::span<const std::string_v
   if (table.decimal != 0)
     map.set("decimal", choice_value(keys::kDecimals, keys::kDecimalCharacters.find(table.decimal)));
   if (table.header) map.set("header", Value::boolean(*table.header));
+  if (!table.comments) map.set("comments", Value::boolean(false));
   if (table.skip_lines) map.set("skip_lines", Value::integer(*table.skip_lines));
 }
 

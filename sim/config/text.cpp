@@ -11,7 +11,7 @@
 #include <system_error>
 
 #include "kernels/error.hpp"
-#include "sim/config/words.hpp"
+#include "kernels/host_resources.hpp"
 
 namespace simrun {
 namespace {
@@ -133,7 +133,7 @@ void unify_line_ends(std::string& text) {
 std::string read_bytes(const std::filesystem::path& file, std::uint64_t largest, std::string_view limit_name) {
   const auto refuse = [&](const std::string& problem) { throw InputError(file.string() + ": " + problem); };
   const auto refuse_size = [&] {
-    refuse(fmt::format("the file is larger than {} ({})", limit_name, size_in_words(static_cast<double>(largest))));
+    refuse(fmt::format("the file is larger than {} ({})", limit_name, bytes_text(largest)));
   };
   const auto close = [](std::FILE* stream) { static_cast<void>(std::fclose(stream)); };
   const std::unique_ptr<std::FILE, decltype(close)> stream(std::fopen(file.c_str(), "rb"), close);

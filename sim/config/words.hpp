@@ -15,8 +15,8 @@ std::string suggestion(std::string_view word, std::span<const std::string> known
 // In single quotes, with control characters escaped and a long text cut short.
 std::string in_quotes(std::string_view text);
 
-// "1.5 GiB".
-std::string size_in_words(double bytes);
+// "1 node", "2 nodes".
+std::string counted(std::int64_t count, std::string_view noun);
 
 // These fold ASCII letters only, whatever the locale.
 std::string lower_case(std::string_view text);

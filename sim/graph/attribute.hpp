@@ -17,9 +17,10 @@ struct Attribute {
   std::vector<std::int64_t> integers;
   std::vector<double> reals;
   std::vector<std::string> texts;
+  std::string why_text;  // which value, on which line, is no number; empty if each one is, like `007`
 
   std::size_t size() const { return integers.size() + reals.size() + texts.size(); }
-  // Missing values are equal.
+  // Compares the name and the values. Missing values are equal.
   bool operator==(const Attribute& other) const;
 };
 

@@ -1,0 +1,225 @@
+#include "sim/graph/demand.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/error.hpp"
+#include "sim/config/numbers.hpp"
+#include "sim/config/words.hpp"
+#include "sim/graph/column_names.hpp"
+#include "sim/graph/readers.hpp"
+#include "sim/graph/selection.hpp"
+#include "sim/graph/table.hpp"
+#include "sim/graph/tntp.hpp"
+
+namespace simrun {
+namespace {
+
+constexpr std::string_view kAmountKey = "destinations.columns.amount";
+
+struct Trip {
+  std::int32_t source;
+  std::int32_t destination;
+  double amount;
+
+  auto operator<=>(const Trip&) const = default;
+};
+
+// Rows as read, until their amounts are known to be numbers.
+class TripRows {
+ public:
+  TripRows(SourceText& source, const InputGraph& graph) : source_(source), graph_(graph), amounts_(source) {}
+
+  void expect_amounts(std::string_view name, NumberContext context) {
+    amounts_.column(name, 0);
+    amounts_.set_context(std::move(context));
+    has_amounts_ = true;
+  }
+
+  std::int32_t index_of(const Cell& id) const {
+    const std::optional<std::int32_t> index = graph_.ids.find(id.text());
+    return index ? *index : node_index(graph_, id.text(), source_.where(id.line()));
+  }
+
+  void add(std::int32_t from, const Cell& to, const Cell& amount) {
+    if (has_amounts_) amounts_.set(std::size_t{0}, trips_.size(), amount);
+    trips_.push_back({from, index_of(to), 1});
+    lines_.push_back(to.line());
+  }
+
+  std::vector<Trip> finish() {
+    if (trips_.empty()) source_.fail(0, "the file has no pair of nodes");
+    if (has_amounts_) {
+      amounts_.close(trips_.size());
+      const std::vector<double> amounts =
+          amounts_.quantities(0, "amount", [&](std::size_t row) { return lines_[row]; });
+      for (std::size_t row = 0; row < trips_.size(); ++row) trips_[row].amount = amounts[row];
+    }
+    return std::move(trips_);
+  }
+
+ private:
+  SourceText& source_;
+  const InputGraph& graph_;
+  Columns amounts_;
+  bool has_amounts_ = false;
+  std::vector<Trip> trips_;
+  std::vector<std::uint32_t> lines_;
+};
+
+// The column with a usual name, else the only one with numbers.
+std::optional<std::size_t> find_amount_column(const Table& table, const TableSpec& spec, const SourceText& source) {
+  const TableLayout& layout = table.layout();
+  if (spec.amount == "none" || layout.width == 0) return std::nullopt;
+  if (!spec.amount.empty()) return configured_column(layout, spec.amount, source, kAmountKey);
+  if (!table.has_header() && !table.is_id_column(2)) {
+    const bool has_third = std::ranges::any_of(layout.first_rows, [](const Row& row) { return row.used() > 2; });
+    return has_third ? std::optional<std::size_t>(2) : std::nullopt;
+  }
+  std::vector<std::size_t> named;
+  std::vector<std::size_t> numeric;
+  for (std::size_t column = 0; column < layout.width; ++column) {
+    const std::string_view name = layout.header[column];
+    if (table.is_id_column(column) || (names_a_row_number(name) && (column == 0 || !name.empty()))) continue;
+    if (squeezed(name) == "amount") return configured_column(layout, std::string(trimmed(name)), source, kAmountKey);
+    if (names_an_amount(name)) named.push_back(column);
+    const auto has_number = [&](const SampleRow& row) { return is_numeric_column({&row, 1}, column); };
+    if (std::ranges::any_of(layout.first_rows, has_number)) numeric.push_back(column);
+  }
+  const std::vector<std::size_t>& found = named.empty() ? numeric : named;
+  if (found.empty()) return std::nullopt;
+  if (found.size() > 1) {
+    source.fail(layout.header.line, fmt::format("the amount may be in column {} or {}. Set {} to one, or to none",
+                                                found[0] + 1, found[1] + 1, kAmountKey));
+  }
+  if (named.empty()) {
+    source.notice(layout.header.line,
+                  fmt::format("the amounts are taken from the column {}. If each row is one trip, set {}: none",
+                              in_quotes(layout.header[found[0]]), kAmountKey));
+  }
+  return found[0];
+}
+
+std::vector<Trip> read_trip_table(SourceText& source, const TableSpec& spec, const InputGraph& graph) {
+  Table table(source, spec,
+              {.key = "destinations",
+               .column_keys = "{source: ..., destination: ...}",
+               .value_column = spec.amount == "none" ? "" : spec.amount,
+               .is_node = [&](std::string_view id) { return graph.ids.find(id).has_value(); }});
+  const TableLayout& layout = table.layout();
+  const std::optional<std::size_t> amount = find_amount_column(table, spec, source);
+  TripRows rows(source, graph);
+  if (amount)
+    rows.expect_amounts(table.has_header() ? layout.header[*amount] : unnamed_column(*amount), table.number_context());
+  for (Row row; table.next(row);) {
+    if (!amount && spec.amount.empty() && row.size() > layout.width) {
+      source.fail(row.line, "this row has an amount, but the first rows have none");
+    }
+    rows.add(rows.index_of(row.cells[layout.first_id]), row.cells[layout.second_id],
+             amount && *amount < row.size() ? row.cells[*amount] : Cell());
+  }
+  return rows.finish();
+}
+
+// The words of TNTP trips, to which `:` and `;` may be stuck.
+Cell take_trip_word(const SourceText& source, TextPlace& place) {
+  std::string_view& rest = place.rest;
+  while (!rest.empty() && (is_blank(rest.front()) || rest.front() == ';' || rest.front() == '~')) {
+    place.line += rest.front() == '\n' ? 1 : 0;
+    rest.remove_prefix(rest.front() == '~' ? place.peek_line().size() : 1);
+  }
+  const std::string_view word = rest.substr(0, rest.starts_with(':') ? 1 : rest.find_first_of(" \t\n;:~"));
+  rest.remove_prefix(word.size());
+  return source.cell(word, place.line);
+}
+
+void check_total_flow(const std::vector<Trip>& trips, const TntpMetadata& metadata, const SourceText& source) {
+  constexpr double kRounding = 1e-4;
+  const auto stated = metadata.find("total od flow");
+  if (stated == metadata.end()) return;
+  double total = 0;
+  for (const Trip& trip : trips) total += trip.amount;
+  if (std::abs(parse_real(stated->second.text()).value_or(total) - total) <= kRounding * total) return;
+  source.notice(stated->second.line(),
+                fmt::format("<TOTAL OD FLOW> is {}, but the trips add up to {:.10g}. Is the file cut short?",
+                            stated->second.text(), total));
+}
+
+std::vector<Trip> read_tntp_trips(SourceText& source, const InputGraph& graph) {
+  TextPlace place{source.text()};
+  const TntpMetadata metadata = read_tntp_metadata(source, place);
+  TripRows rows(source, graph);
+  rows.expect_amounts("trips", {});
+  std::int32_t origin = -1;
+  for (Cell word = take_trip_word(source, place); !word.empty(); word = take_trip_word(source, place)) {
+    if (same_ignoring_case(word.text(), "origin")) {
+      origin = rows.index_of(take_trip_word(source, place));
+    } else if (origin >= 0 && take_trip_word(source, place).text() == ":") {
+      rows.add(origin, word, take_trip_word(source, place));
+    } else {
+      source.fail(word.line(),
+                  "expected TNTP trips, 'Origin 1' and then '2 : 100.0;', found " + in_quotes(word.text()));
+    }
+  }
+  std::vector<Trip> trips = rows.finish();
+  check_total_flow(trips, metadata, source);
+  return trips;
+}
+
+bool holds_tntp_trips(const SourceText& source) {
+  TextPlace place{source.text()};
+  if (read_tntp_metadata(source, place).contains("number of zones")) return true;
+  if (!same_ignoring_case(take_trip_word(source, place).text(), "origin")) return false;
+  return parse_plain_integer(take_trip_word(source, place).text()).has_value();
+}
+
+// Sorting by amount too fixes the order of each sum.
+Demand add_up(std::vector<Trip> trips, const SourceText& source) {
+  std::sort(trips.begin(), trips.end());
+  Demand demand;
+  for (const Trip& trip : trips) {
+    if (trip.amount == 0) continue;
+    if (trip.source == trip.destination) {
+      ++demand.self_trips;
+      demand.self_amount += trip.amount;
+    } else if (!demand.sources.empty() && demand.sources.back() == trip.source &&
+               demand.destinations.back() == trip.destination) {
+      demand.amounts.back() += trip.amount;
+    } else {
+      demand.sources.push_back(trip.source);
+      demand.destinations.push_back(trip.destination);
+      demand.amounts.push_back(trip.amount);
+    }
+  }
+  double total = 0;
+  for (const double amount : demand.amounts) total += amount;
+  if (!std::isfinite(total + demand.self_amount)) source.fail(0, "the amounts add up to more than a number can hold");
+  demand.description = fmt::format("{}: {}, total amount {:.10g}", source.file().path.filename().string(),
+                                   counted(std::ssize(demand.amounts), "pair"), total);
+  if (demand.self_trips > 0) {
+    demand.description += fmt::format("; {} from a node to itself left out (amount {:.10g})",
+                                      counted(demand.self_trips, "trip"), demand.self_amount);
+  }
+  demand.file = source.file();
+  return demand;
+}
+
+}  // namespace
+
+Demand read_demand(SourceText& source, const TableSpec& spec, const InputGraph& graph) {
+  const bool is_tntp = spec == TableSpec{} && holds_tntp_trips(source);
+  return add_up(is_tntp ? read_tntp_trips(source, graph) : read_trip_table(source, spec, graph), source);
+}
+
+Demand read_demand(const DestinationSpec& spec, const InputGraph& graph, const LoadOptions& options) {
+  try {
+    SourceText source(spec.file, options);
+    return read_demand(source, spec.table, graph);
+  } catch (const std::bad_alloc&) {
+    throw InputError(spec.file.string() + ": the demand does not fit in memory");
+  }
+}
+
+}  // namespace simrun

@@ -1,0 +1,102 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "sim/config/numbers.hpp"
+#include "sim/config/words.hpp"
+#include "sim/graph/readers.hpp"
+#include "sim/graph/tokenizer.hpp"
+
+namespace simrun {
+namespace {
+
+constexpr std::size_t kTellingLength = 256;
+
+std::string_view take_word(std::string_view& text) {
+  text = trimmed(text);
+  const std::string_view word = text.substr(0, text.find_first_of(" \t\n"));
+  text.remove_prefix(word.size());
+  return word;
+}
+
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
+  return std::ranges::any_of(starts, [&](std::string_view start) { return text.starts_with(start); });
+}
+
+bool is_dimacs_problem(std::string_view line) {
+  return take_word(line) == "p" && !take_word(line).empty() && parse_real(take_word(line)) &&
+         parse_real(take_word(line));
+}
+
+// Lines that one format or another puts before the one that tells what it is.
+bool is_preamble(std::string_view line) {
+  const bool is_comment = line.empty() || starts_with_any(line, {"#", "%", "~", "/*"});
+  const std::string_view word = take_word(line);
+  return is_comment || word == "c" || word == "creator" || word == "version" || word == "comment";
+}
+
+// `text` is in lower case and starts with the first line that is no preamble.
+std::optional<GraphFormat> format_by_start(std::string_view text) {
+  if (starts_with_any(text, {"<?xml", "<graphml", "<!--", "<!doctype graphml"})) return GraphFormat::kGraphml;
+  if (starts_with_any(text, {"<number of", "<first thru", "<total od", "<end of meta"})) return GraphFormat::kTntp;
+  if (starts_with_any(text, {"*vertices", "*network"})) return GraphFormat::kPajek;
+  if (text.starts_with("graph") && trimmed(text.substr(5)).starts_with('[')) return GraphFormat::kGml;
+  if (is_dimacs_problem(text.substr(0, text.find('\n')))) return GraphFormat::kDimacs;
+  return std::nullopt;
+}
+
+// Read as tables, these would give nonsense.
+void refuse_foreign_format(std::string_view text, const SourceText& source) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  const std::string_view second = trimmed(text.substr(std::min<std::size_t>(1, text.size())));
+  std::string_view kind;
+  if (starts_with_any(text, {"<!doctype html", "<html"})) kind = "a web page, perhaps from a failed download";
+  if (text.starts_with("<gexf")) kind = "GEXF";
+  if (starts_with_any(text, {"{", "["}) && starts_with_any(second, {"\"", "{", "["})) kind = "JSON";
+  if (starts_with_any(text, {"digraph", "graph", "strict "}) && trimmed(line).ends_with('{')) kind = "Graphviz DOT";
+  if (text.starts_with("nodedef>")) kind = "GDF";
+  if (starts_with_any(text, {"dl n=", "dl n =", "dl\nn"})) kind = "UCINET DL";
+  const std::string extension = source.extension();
+  if (extension == ".adjlist") kind = "an adjacency list";
+  if (extension == ".dot" || extension == ".gv") kind = "Graphviz DOT";
+  if (kind.empty()) return;
+  source.fail(0, fmt::format("this is {}, which simrun does not read. Save the graph as GraphML, GML or an edge list, "
+                             "or set graph.format if it is one of these",
+                             kind));
+}
+
+GraphFormat format_by_extension(const std::string& extension) {
+  constexpr std::array<std::pair<std::string_view, GraphFormat>, 6> kExtensions{{{".mtx", GraphFormat::kMatrixMarket},
+                                                                                 {".gml", GraphFormat::kGml},
+                                                                                 {".graphml", GraphFormat::kGraphml},
+                                                                                 {".graph", GraphFormat::kMetis},
+                                                                                 {".metis", GraphFormat::kMetis},
+                                                                                 {".tntp", GraphFormat::kTntp}}};
+  for (const auto& [name, format] : kExtensions) {
+    if (extension == name) return format;
+  }
+  if (extension == ".gr" || extension == ".dimacs" || extension == ".col") return GraphFormat::kDimacs;
+  return GraphFormat::kTable;
+}
+
+}  // namespace
+
+GraphFormat detect_format(const SourceText& source) {
+  for (TextPlace place{source.text()}; !place.at_end();) {
+    const std::string_view line = trimmed(place.take_line());
+    const std::string start = lower_case(line.substr(0, kTellingLength));
+    if (starts_with_any(start, {"%%matrixmarket", "%matrixmarket"})) return GraphFormat::kMatrixMarket;
+    const bool is_one_line_gml = start.starts_with("creator \"") && start.find("graph [") != std::string::npos;
+    if (is_one_line_gml) return GraphFormat::kGml;
+    if (is_preamble(start)) continue;
+    const std::string text = start + "\n" + lower_case(place.rest.substr(0, kTellingLength));
+    if (const std::optional<GraphFormat> format = format_by_start(text)) return *format;
+    refuse_foreign_format(text, source);
+    break;
+  }
+  return format_by_extension(source.extension());
+}
+
+}  // namespace simrun

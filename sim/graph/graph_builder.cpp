@@ -1,0 +1,189 @@
+#include "sim/graph/graph_builder.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sim/config/limits.hpp"
+#include "sim/config/numbers.hpp"
+#include "sim/config/words.hpp"
+
+namespace simrun {
+namespace {
+
+constexpr std::size_t kRowsBetweenChecks = std::size_t{1} << 16;
+
+// `007` and `7.0` are the seventh node where nodes are numbers, not names.
+std::optional<std::int64_t> parse_count(std::string_view text) {
+  if (const std::optional<std::int64_t> plain = parse_plain_integer(text)) return plain;
+  const std::optional<WholeNumber> number = parse_whole_number(text);
+  if (!number || number->negative || number->size >> 63 != 0) return std::nullopt;
+  return static_cast<std::int64_t>(number->size);
+}
+
+}  // namespace
+
+GraphBuilder::GraphBuilder(SourceText& source, const GraphSpec& spec)
+    : source_(source), spec_(spec), nodes_(source.text().size() / 4 + 4096), edge_columns_(source) {
+  node_rows_.emplace_back(source);
+}
+
+GraphBuilder::Handle GraphBuilder::node(Cell id) {
+  if (id.empty()) source_.fail(id.line(), "a node's id is empty");
+  if (nodes_.size() == kMostNodes) source_.fail(id.line(), fmt::format("more than {} nodes", kMostNodes));
+  return nodes_.add(id.text());
+}
+
+std::int64_t GraphBuilder::count(Cell cell, std::string_view what) const {
+  const std::int64_t number = parse_count(cell.text()).value_or(-1);
+  if (number >= 0) return number;
+  const bool is_huge = parse_real(cell.text()).value_or(0) >= 0x1p63;
+  source_.fail(cell.line(), is_huge ? fmt::format("the {}, {}, is past the limit", what, in_quotes(cell.text()))
+                                    : fmt::format("expected the {}, found {}", what, in_quotes(cell.text())));
+}
+
+void GraphBuilder::promise(std::int64_t nodes, std::int64_t edges, std::uint32_t line) {
+  const std::string size = counted(nodes, "node") + " and " + counted(edges, "edge");
+  if (nodes > kMostNodes || edges > kMostArcs) {
+    source_.fail(line, fmt::format("the header promises {}, and the limit for each is {}", size, kMostNodes));
+  }
+  source_.need_memory(bytes_to_load(static_cast<double>(nodes), static_cast<double>(edges)), line,
+                      "the " + size + " that the header promises");
+  promised_nodes_ = nodes;
+  nodes_.add_range(1, nodes);
+}
+
+GraphBuilder::Handle GraphBuilder::numbered_node(Cell id) const {
+  const std::int64_t number = parse_count(id.text()).value_or(0);
+  if (number < 1 || number > promised_nodes_) {
+    source_.fail(id.line(),
+                 fmt::format("expected a node's number from 1 to {}, found {}", promised_nodes_, in_quotes(id.text())));
+  }
+  return static_cast<Handle>(number);
+}
+
+void GraphBuilder::check_count(std::int64_t promised, std::int64_t found, std::string_view noun,
+                               std::uint32_t line) const {
+  if (promised == found) return;
+  source_.fail(line, fmt::format("the header promises {}, but the file has {}{}", counted(promised, noun), found,
+                                 found < promised ? ". Is it cut short?" : ""));
+}
+
+void GraphBuilder::require_declared_nodes() const {
+  std::vector<Handle> declared = node_rows_.front().nodes;
+  std::ranges::sort(declared);
+  if (std::unique(declared.begin(), declared.end()) - declared.begin() == nodes_.size()) return;
+  std::ranges::sort(declared);
+  for (std::size_t row = 0; row < rows_.ends.size(); ++row) {
+    for (const std::int32_t end : {rows_.ends[row].first, rows_.ends[row].second}) {
+      if (std::ranges::binary_search(declared, static_cast<Handle>(end))) continue;
+      source_.fail(line_of_edge(row), fmt::format("the edge names the node {}, which the file does not declare",
+                                                  in_quotes(nodes_.text(static_cast<Handle>(end)))));
+    }
+  }
+}
+
+std::size_t GraphBuilder::add_edge(Handle from, Handle to, std::uint32_t line, bool two_way) {
+  const std::size_t row = rows_.ends.size();
+  if (row % kRowsBetweenChecks == kRowsBetweenChecks - 1) {
+    if (row >= kMostArcs) source_.fail(line, fmt::format("more than {} edges", kMostArcs - 1));
+    source_.need_memory(bytes_to_load(static_cast<double>(nodes_.size()), static_cast<double>(row)), line,
+                        "the graph up to this line");
+  }
+  if (line != next_line_) line_jumps_.emplace_back(row, line);
+  next_line_ = line + 1;
+  if (two_way) {
+    rows_.two_way.resize(row);
+    rows_.two_way.push_back(true);
+  }
+  rows_.ends.emplace_back(static_cast<std::int32_t>(from), static_cast<std::int32_t>(to));
+  return row;
+}
+
+std::uint32_t GraphBuilder::line_of_edge(std::size_t row) const {
+  const auto after = std::ranges::partition_point(line_jumps_, [&](const auto& jump) { return jump.first <= row; });
+  if (after == line_jumps_.begin()) return 0;
+  return std::prev(after)->second + static_cast<std::uint32_t>(row - std::prev(after)->first);
+}
+
+void GraphBuilder::set_edges(std::int64_t nodes, std::vector<Edge> edges) {
+  nodes_.add_range(0, nodes - 1);
+  rows_.ends = std::move(edges);
+}
+
+void GraphBuilder::declare_zones(std::int64_t zones, std::int64_t first_through) {
+  zones_ = zones;
+  first_through_ = first_through;
+}
+
+void GraphBuilder::add_zones(InputGraph& graph) const {
+  Attribute zone{.name = "zone", .integers = std::vector<std::int64_t>(graph.node_count())};
+  if (first_through_ > 1) graph.through.assign(graph.node_count(), 1);
+  for (std::int64_t id = 1; id <= promised_nodes_; ++id) {
+    const std::int32_t index = nodes_.index(static_cast<Handle>(id));
+    zone.integers[index] = id <= zones_ ? 1 : 0;
+    if (id < first_through_) graph.through[index] = 0;
+  }
+  graph.node_attributes.push_back(std::move(zone));
+}
+
+void GraphBuilder::add_node_attributes(NodeRows& rows, InputGraph& graph) const {
+  if (rows.nodes.empty()) return;
+  std::vector<std::int32_t> row_of_node(graph.node_count(), -1);
+  for (std::size_t row = 0; row < rows.nodes.size(); ++row) {
+    std::int32_t& known = row_of_node[nodes_.index(rows.nodes[row])];
+    if (known >= 0) {
+      rows.source.fail(rows.lines[row], fmt::format("the node {} is repeated (first on line {})",
+                                                    in_quotes(nodes_.text(rows.nodes[row])), rows.lines[known]));
+    }
+    known = static_cast<std::int32_t>(row);
+  }
+  rows.columns.close(rows.nodes.size());
+  const std::vector<Attribute> attributes = rows.columns.attributes();
+  rows.source.need_memory(static_cast<double>(attributes.size() * sizeof(std::string)) * graph.node_count(), 0,
+                          "the attributes");
+  std::erase_if(graph.node_attributes, [&](const Attribute& earlier) {
+    const bool is_replaced = rows.columns.has(earlier.name);
+    if (is_replaced) rows.source.notice(0, "its column " + in_quotes(earlier.name) + " replaces the graph's own");
+    return is_replaced;
+  });
+  for (const Attribute& attribute : attributes) graph.node_attributes.push_back(gather(attribute, row_of_node));
+}
+
+InputGraph GraphBuilder::finish(std::string_view format) {
+  if (nodes_.size() == 0) source_.fail(0, "the file has no node");
+  InputGraph graph{.ids = nodes_.number_nodes(),
+                   .directed = spec_.directed.value_or(declared_directed_),
+                   .parallel = spec_.parallel.value_or(declared_parallel_),
+                   .weighted = !spec_.weight.empty()};
+  if (const auto alike = find_lookalikes(graph.ids)) {
+    source_.notice(0, fmt::format("{} and {} look alike, but are two nodes: ids match as written",
+                                  in_quotes(alike->first), in_quotes(alike->second)));
+  }
+  if (zones_ >= 0) add_zones(graph);
+  for (NodeRows& rows : node_rows_) add_node_attributes(rows, graph);
+
+  edge_columns_.close(edge_count());
+  if (graph.weighted && edge_count() > 0) {
+    rows_.weights = edge_columns_.quantities(edge_columns_.find(spec_.weight, "graph.weight"), "weight",
+                                             [this](std::size_t row) { return line_of_edge(row); });
+  }
+  rows_.attributes = edge_columns_.attributes();
+  edge_columns_.clear();
+  for (auto& [from, to] : rows_.ends) {
+    from = nodes_.index(static_cast<Handle>(from));
+    to = nodes_.index(static_cast<Handle>(to));
+  }
+  assemble_graph(std::move(rows_), graph);
+  graph.description = describe(graph, format);
+  return graph;
+}
+
+std::string describe(const InputGraph& graph, std::string_view origin) {
+  return fmt::format("{}: {}, {}, {}, {} dropped, {} merged, {}", origin, counted(graph.node_count(), "node"),
+                     counted(graph.edge_count, "edge"), graph.directed ? "directed" : "undirected",
+                     counted(graph.loops_dropped, "loop"), counted(graph.parallels_merged, "parallel edge"),
+                     counted(graph.components, "component"));
+}
+
+}  // namespace simrun

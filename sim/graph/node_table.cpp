@@ -1,0 +1,149 @@
+#include "sim/graph/node_table.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <string>
+
+#include "sim/config/numbers.hpp"
+#include "sim/config/words.hpp"
+
+namespace simrun {
+namespace {
+
+std::uint32_t hash_of_id(std::string_view id) { return static_cast<std::uint32_t>(std::hash<std::string_view>()(id)); }
+
+bool starts_combining_accent(char c) { return c == '\xCC'; }
+
+// With `hide_accents`, a Latin letter with an accent becomes '?', whether it is one character or two.
+std::string likeness_of(std::string_view id, bool hide_accents) {
+  id = trimmed(id);
+  if (id.ends_with(".0")) id.remove_suffix(2);
+  std::string key;
+  for (std::size_t i = 0; i < id.size(); ++i) {
+    const auto lead = static_cast<unsigned char>(id[i]);
+    if (!hide_accents || !((lead >= 0xC3 && lead <= 0xC5) || starts_combining_accent(id[i]))) {
+      key += id[i];
+      continue;
+    }
+    if (starts_combining_accent(id[i++]) && !key.empty()) key.pop_back();
+    key += '?';
+  }
+  return lower_case(key);
+}
+
+}  // namespace
+
+NodeTable::NodeTable(std::size_t direct_bound)
+    : direct_bound_(std::min<std::size_t>(direct_bound, kFirstNamed)), slots_(64) {}
+
+inline std::optional<NodeTable::Handle> NodeTable::direct_handle(std::string_view id) const {
+  const auto number = static_cast<std::uint64_t>(parse_plain_integer(id).value_or(-1));
+  return number < direct_bound_ ? std::optional(static_cast<Handle>(number)) : std::nullopt;
+}
+
+std::size_t NodeTable::slot_of(std::string_view id, std::uint32_t hash) const {
+  const std::size_t mask = slots_.size() - 1;
+  std::size_t at = hash & mask;
+  while (slots_[at].handle != 0 && (slots_[at].hash != hash || names_[slots_[at].handle - kFirstNamed] != id)) {
+    at = (at + 1) & mask;
+  }
+  return at;
+}
+
+void NodeTable::grow_slots() {
+  std::vector<Slot> old(2 * slots_.size());
+  old.swap(slots_);
+  for (const Slot& slot : old) {
+    if (slot.handle != 0) slots_[slot_of(names_[slot.handle - kFirstNamed], slot.hash)] = slot;
+  }
+}
+
+NodeTable::Handle NodeTable::add(std::string_view id) {
+  if (const std::optional<Handle> handle = direct_handle(id)) {
+    if (*handle >= direct_seen_.size()) direct_seen_.resize(std::min(direct_bound_, 2 * std::size_t{*handle} + 1));
+    size_ += direct_seen_[*handle] ? 0 : 1;
+    direct_seen_[*handle] = true;
+    return *handle;
+  }
+  if (2 * names_.size() >= slots_.size()) grow_slots();
+  const std::uint32_t hash = hash_of_id(id);
+  Slot& slot = slots_[slot_of(id, hash)];
+  if (slot.handle == 0) {
+    slot = {hash, kFirstNamed + static_cast<Handle>(names_.size())};
+    names_.push_back(id);
+    ++size_;
+  }
+  return slot.handle;
+}
+
+void NodeTable::add_range(std::int64_t first, std::int64_t last) {
+  direct_seen_.assign(static_cast<std::size_t>(first), false);
+  direct_seen_.resize(static_cast<std::size_t>(last + 1), true);
+  direct_bound_ = std::max(direct_bound_, direct_seen_.size());
+  size_ = last + 1 - first;
+}
+
+bool NodeTable::contains(std::string_view id) const {
+  if (const std::optional<Handle> handle = direct_handle(id)) {
+    return *handle < direct_seen_.size() && direct_seen_[*handle];
+  }
+  return slots_[slot_of(id, hash_of_id(id))].handle != 0;
+}
+
+std::string NodeTable::text(Handle handle) const {
+  return handle < kFirstNamed ? std::to_string(handle) : std::string(names_[handle - kFirstNamed]);
+}
+
+void NodeTable::set_index(Handle handle, std::size_t index) {
+  (handle < kFirstNamed ? direct_indices_[handle] : named_indices_[handle - kFirstNamed]) =
+      static_cast<std::int32_t>(index);
+}
+
+template <class Id, class IdOfHandle>
+std::vector<Id> NodeTable::sort_ids(IdOfHandle id_of) {
+  std::vector<std::pair<Id, Handle>> order;
+  order.reserve(static_cast<std::size_t>(size_));
+  for (Handle handle = 0; handle < direct_seen_.size(); ++handle) {
+    if (direct_seen_[handle]) order.emplace_back(id_of(handle), handle);
+  }
+  for (Handle k = 0; k < names_.size(); ++k) order.emplace_back(id_of(kFirstNamed + k), kFirstNamed + k);
+  if (!std::ranges::is_sorted(order)) std::ranges::sort(order);
+  std::vector<Id> ids;
+  ids.reserve(order.size());
+  for (auto& [id, handle] : order) {
+    set_index(handle, ids.size());
+    ids.push_back(std::move(id));
+  }
+  return ids;
+}
+
+NodeIds NodeTable::number_nodes() {
+  direct_indices_.resize(direct_seen_.size());
+  named_indices_.resize(names_.size());
+  if (!std::ranges::all_of(names_, [](std::string_view id) { return parse_plain_integer(id).has_value(); })) {
+    return {.texts = sort_ids<std::string>([&](Handle handle) { return text(handle); })};
+  }
+  return {.integers = sort_ids<std::int64_t>([&](Handle handle) -> std::int64_t {
+            return handle < kFirstNamed ? handle : parse_plain_integer(names_[handle - kFirstNamed]).value_or(0);
+          })};
+}
+
+std::optional<std::pair<std::string, std::string>> find_lookalikes(const NodeIds& ids) {
+  const auto has_loose_accent = [](const std::string& id) { return std::ranges::any_of(id, starts_combining_accent); };
+  const bool hide_accents = std::ranges::any_of(ids.texts, has_loose_accent);
+  std::vector<std::pair<std::size_t, const std::string*>> order;
+  order.reserve(ids.texts.size());
+  for (const std::string& id : ids.texts)
+    order.emplace_back(std::hash<std::string>()(likeness_of(id, hide_accents)), &id);
+  std::ranges::sort(order);
+  for (std::size_t i = 1; i < order.size(); ++i) {
+    if (order[i - 1].first != order[i].first) continue;
+    const std::string& a = *order[i - 1].second;
+    const std::string& b = *order[i].second;
+    const bool accents_differ = has_loose_accent(a) != has_loose_accent(b);
+    if (likeness_of(a, accents_differ) == likeness_of(b, accents_differ)) return std::pair(a, b);
+  }
+  return std::nullopt;
+}
+
+}  // namespace simrun

@@ -1,0 +1,135 @@
+#include "sim/graph/selection.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "kernels/error.hpp"
+#include "sim/config/value.hpp"
+#include "sim/config/words.hpp"
+#include "sim/graph/number_style.hpp"
+
+namespace simrun {
+namespace {
+
+const Attribute& named_attribute(const std::vector<Attribute>& attributes, std::string_view name,
+                                 std::string_view owner, std::string_view key) {
+  if (const Attribute* attribute = find_attribute(attributes, name)) return *attribute;
+  std::vector<std::string_view> names;
+  names.reserve(attributes.size());
+  for (const Attribute& attribute : attributes) names.push_back(attribute.name);
+  throw InputError(
+      fmt::format("{}: the graph has no {} attribute {}{}", key, owner, in_quotes(name), suggestion(name, names)));
+}
+
+std::optional<bool> truth_of(std::string_view text) {
+  if (same_ignoring_case(text, "true")) return true;
+  return same_ignoring_case(text, "false") ? std::optional(false) : std::nullopt;
+}
+
+// Text matches as written. Numbers match by value, and `true` matches TRUE and 1, as other programs write it.
+void mark_matches(const Attribute& attribute, const std::string& text, std::vector<bool>& matches) {
+  const std::optional<bool> truth = truth_of(text);
+  const Value number = truth ? Value::integer(*truth ? 1 : 0) : Value::plain(text);
+  const auto mark = [&](const auto& values, const auto& is_match) {
+    for (std::size_t i = 0; i < values.size(); ++i) matches[i] = matches[i] || is_match(values[i]);
+  };
+  mark(attribute.texts, [&](const std::string& value) { return value == text || (truth && truth_of(value) == truth); });
+  if (number.is_integer()) mark(attribute.integers, [wanted = number.as_integer()](auto n) { return n == wanted; });
+  if (number.is_real()) mark(attribute.reals, [wanted = number.as_real()](double x) { return x == wanted; });
+}
+
+// Refuses a condition that no node meets.
+std::vector<bool> nodes_meeting(const InputGraph& graph, const NodeSelection::Condition& condition,
+                                std::string_view key) {
+  const Attribute& attribute = named_attribute(graph.node_attributes, condition.attribute, "node", key);
+  std::vector<bool> matches(graph.node_count());
+  for (const std::string& value : condition.values) mark_matches(attribute, value, matches);
+  if (std::find(matches.begin(), matches.end(), true) != matches.end()) return matches;
+  std::vector<std::string_view> known(attribute.texts.begin(), attribute.texts.end());
+  std::ranges::sort(known);
+  known.erase(std::unique(known.begin(), known.end()), known.end());
+  const std::string wanted = condition.values.empty() ? "" : condition.values.front();
+  throw InputError(fmt::format("{}: no node has {} as its {}{}", key, in_quotes(wanted), in_quotes(attribute.name),
+                               known.empty() ? "" : suggestion(wanted, known)));
+}
+
+// Missing values are NaN.
+std::vector<double> numbers_of(const Attribute& attribute, std::string_view key) {
+  if (!attribute.why_text.empty()) {
+    throw InputError(
+        fmt::format("{}: the attribute {} is not numeric: {}", key, in_quotes(attribute.name), attribute.why_text));
+  }
+  std::vector<double> numbers = attribute.reals;
+  numbers.reserve(attribute.size());
+  for (const std::int64_t integer : attribute.integers) numbers.push_back(static_cast<double>(integer));
+  for (const std::string& text : attribute.texts) {
+    const std::optional<double> number = parse_styled_number(trimmed(text), '.');
+    if (!number && !means_missing(trimmed(text))) {
+      throw InputError(fmt::format("{}: the attribute {} holds {}, which is not a number", key,
+                                   in_quotes(attribute.name), in_quotes(text)));
+    }
+    numbers.push_back(number.value_or(std::numeric_limits<double>::quiet_NaN()));
+  }
+  return numbers;
+}
+
+// The place of the first value that is missing and may not be, or -1.
+std::int64_t first_refused(const std::vector<double>& numbers, MissingValues missing) {
+  const auto found = std::ranges::find_if(numbers, [](double x) { return std::isnan(x); });
+  return missing == MissingValues::kKeepAsNan || found == numbers.end() ? -1 : found - numbers.begin();
+}
+
+}  // namespace
+
+std::int32_t node_index(const InputGraph& graph, std::string_view id, std::string_view key) {
+  if (const std::optional<std::int32_t> index = graph.ids.find(id)) return *index;
+  const auto alike =
+      std::ranges::find_if(graph.ids.texts, [&](const auto& text) { return same_ignoring_case(text, id); });
+  std::string hint = alike == graph.ids.texts.end() ? "" : " (did you mean " + in_quotes(*alike) + "?)";
+  if (!graph.ids.integers.empty()) {
+    hint = fmt::format(" (ids match as written; the lowest is {} and the highest {})", graph.ids.integers.front(),
+                       graph.ids.integers.back());
+  }
+  throw InputError(fmt::format("{}: the graph has no node {}{}", key, in_quotes(id), hint));
+}
+
+std::vector<std::int32_t> select_nodes(const InputGraph& graph, const NodeSelection& selection, std::string_view key) {
+  std::vector<bool> chosen(graph.node_count(), selection.nodes.empty());
+  for (const std::string& id : selection.nodes) chosen[node_index(graph, id, key)] = true;
+  for (const NodeSelection::Condition& condition : selection.where) {
+    const std::vector<bool> matches = nodes_meeting(graph, condition, key);
+    for (std::size_t i = 0; i < chosen.size(); ++i) chosen[i] = chosen[i] && matches[i];
+  }
+  std::vector<std::int32_t> indices;
+  for (std::int32_t index = 0; index < graph.node_count(); ++index) {
+    if (chosen[index]) indices.push_back(index);
+  }
+  if (indices.empty() && !selection.is_everyone())
+    throw InputError(fmt::format("{}: no node meets all the conditions", key));
+  return indices;
+}
+
+std::vector<double> node_numbers(const InputGraph& graph, std::string_view attribute, std::string_view key,
+                                 MissingValues missing) {
+  std::vector<double> numbers = numbers_of(named_attribute(graph.node_attributes, attribute, "node", key), key);
+  const auto node = static_cast<std::int32_t>(first_refused(numbers, missing));
+  if (node < 0) return numbers;
+  throw InputError(
+      fmt::format("{}: the node {} has no value for {}", key, in_quotes(graph.ids.text(node)), in_quotes(attribute)));
+}
+
+std::vector<double> edge_numbers(const InputGraph& graph, std::string_view attribute, std::string_view key,
+                                 MissingValues missing) {
+  std::vector<double> numbers = numbers_of(named_attribute(graph.edge_attributes, attribute, "edge", key), key);
+  const std::int64_t edge = first_refused(numbers, missing);
+  if (edge < 0) return numbers;
+  const auto arc = std::ranges::find(graph.edge_ids, edge) - graph.edge_ids.begin();
+  const auto from = static_cast<std::int32_t>(std::ranges::upper_bound(graph.offsets, arc) - graph.offsets.begin() - 1);
+  throw InputError(fmt::format("{}: the edge from {} to {} has no value for {}", key, in_quotes(graph.ids.text(from)),
+                               in_quotes(graph.ids.text(graph.targets[arc])), in_quotes(attribute)));
+}
+
+}  // namespace simrun

@@ -1,0 +1,116 @@
+#include "sim/graph/source_text.hpp"
+
+#define ZLIB_CONST
+#include <fmt/core.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "kernels/error.hpp"
+#include "kernels/host_resources.hpp"
+#include "sim/config/limits.hpp"
+#include "sim/config/text.hpp"
+#include "sim/config/words.hpp"
+#include "sim/graph/sha256.hpp"
+
+namespace simrun {
+namespace {
+
+constexpr std::string_view kGzipMark = "\x1F\x8B";
+constexpr std::string_view kTextLimitName = "a third of the memory limit";
+
+std::uint64_t memory_limit_of(const LoadOptions& options) {
+  return options.memory_limit != 0 ? options.memory_limit : usable_memory();
+}
+
+// The rest is for the graph that is built from the text.
+std::uint64_t largest_text(const LoadOptions& options) { return memory_limit_of(options) / 3; }
+
+// Unpacks each member in turn, as gzip does. Blocks are joined at the end, so that no growing copy doubles the memory.
+std::string gunzip(std::string_view packed, std::uint64_t largest, const SourceText& source) {
+  constexpr std::size_t kBlock = std::size_t{1} << 18;
+  z_stream stream{};
+  if (inflateInit2(&stream, MAX_WBITS + 16) != Z_OK) throw std::bad_alloc();
+  const std::unique_ptr<z_stream, decltype(&inflateEnd)> closer(&stream, inflateEnd);
+  std::vector<std::string> blocks;
+  std::string block(kBlock, '\0');
+  std::uint64_t size = 0;
+  for (int status = Z_OK; status != Z_STREAM_END || packed.find_first_not_of('\0') != std::string_view::npos;) {
+    if (status == Z_STREAM_END) inflateReset(&stream);
+    const std::size_t offered = std::min(packed.size(), kBlock);
+    stream.next_in = reinterpret_cast<const Bytef*>(packed.data());
+    stream.avail_in = static_cast<uInt>(offered);
+    stream.next_out = reinterpret_cast<Bytef*>(block.data());
+    stream.avail_out = kBlock;
+    status = inflate(&stream, Z_NO_FLUSH);
+    if (status == Z_BUF_ERROR) source.fail(0, "the gzip stream is cut short");
+    if (status != Z_OK && status != Z_STREAM_END) source.fail(0, "the gzip stream is damaged");
+    packed.remove_prefix(offered - stream.avail_in);
+    size += blocks.emplace_back(block, 0, kBlock - stream.avail_out).size();
+    if (size > largest) {
+      source.fail(0, fmt::format("the gzip stream unpacks to more than {} ({})", kTextLimitName, bytes_text(largest)));
+    }
+  }
+  std::string text;
+  text.reserve(size);
+  for (const std::string& part : blocks) text += part;
+  return text;
+}
+
+}  // namespace
+
+SourceText::SourceText(const std::filesystem::path& file, const LoadOptions& options)
+    : SourceText(file, read_bytes(file, largest_text(options), kTextLimitName), options) {}
+
+SourceText::SourceText(const std::filesystem::path& file, std::string bytes, const LoadOptions& options)
+    : file_{file, "sha256:" + sha256(bytes)}, options_{memory_limit_of(options), options.notice} {
+  if (bytes.starts_with(kGzipMark)) bytes = gunzip(bytes, largest_text(options_), *this);
+  text_ = decode_text(std::move(bytes), file.string(), options_.notice);
+}
+
+std::string SourceText::extension() const {
+  const std::filesystem::path name = lower_case(file_.path.filename().string());
+  return (name.extension() == ".gz" ? name.stem() : name).extension();
+}
+
+Cell SourceText::keep(std::string_view text, std::uint32_t line) {
+  constexpr std::size_t kChunk = std::size_t{1} << 16;
+  static_cast<void>(cell(text, line));
+  // A chunk never grows past its capacity, so views into it stay valid.
+  if (kept_.empty() || kept_.back().size() + text.size() > kept_.back().capacity()) {
+    kept_.emplace_back().reserve(std::max(kChunk, text.size()));
+  }
+  const std::string_view chunk = kept_.back().append(text);
+  return {chunk.substr(chunk.size() - text.size()), line};
+}
+
+Cell SourceText::cell(std::string_view text, std::uint32_t line) const {
+  if (text.size() > kLongestValue) fail(line, "a value is longer than 1 MiB");
+  return {text, line};
+}
+
+std::string SourceText::where(std::uint32_t line) const {
+  return line == 0 ? file_.path.string() : fmt::format("{}:{}", file_.path.string(), line);
+}
+
+std::string SourceText::located(std::uint32_t line, std::string_view problem) const {
+  return fmt::format("{}: {}", where(line), problem);
+}
+
+void SourceText::fail(std::uint32_t line, std::string_view problem) const { throw InputError(located(line, problem)); }
+
+void SourceText::notice(std::uint32_t line, std::string_view remark) const {
+  if (options_.notice) options_.notice(located(line, remark));
+}
+
+void SourceText::need_memory(double bytes, std::uint32_t line, std::string_view what) const {
+  bytes += static_cast<double>(text_.size());
+  if (bytes <= static_cast<double>(options_.memory_limit)) return;
+  fail(line,
+       fmt::format("{} would need about {} of memory, and the limit is {}", what,
+                   bytes_text(static_cast<std::size_t>(std::min(bytes, 0x1p63))), bytes_text(options_.memory_limit)));
+}
+
+}  // namespace simrun

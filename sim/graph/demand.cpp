@@ -176,9 +176,9 @@ bool holds_tntp_trips(const SourceText& source) {
 }
 
 // Sorting by amount too fixes the order of each sum.
-Demand add_up(std::vector<Trip> trips, const SourceText& source) {
+DemandTable add_up(std::vector<Trip> trips, const SourceText& source) {
   std::sort(trips.begin(), trips.end());
-  Demand demand;
+  DemandTable demand;
   for (const Trip& trip : trips) {
     if (trip.amount == 0) continue;
     if (trip.source == trip.destination) {
@@ -208,12 +208,12 @@ Demand add_up(std::vector<Trip> trips, const SourceText& source) {
 
 }  // namespace
 
-Demand read_demand(SourceText& source, const TableSpec& spec, const InputGraph& graph) {
+DemandTable read_demand(SourceText& source, const TableSpec& spec, const InputGraph& graph) {
   const bool is_tntp = spec == TableSpec{} && holds_tntp_trips(source);
   return add_up(is_tntp ? read_tntp_trips(source, graph) : read_trip_table(source, spec, graph), source);
 }
 
-Demand read_demand(const DestinationSpec& spec, const InputGraph& graph, const LoadOptions& options) {
+DemandTable read_demand(const DestinationSpec& spec, const InputGraph& graph, const LoadOptions& options) {
   try {
     SourceText source(spec.file, options);
     return read_demand(source, spec.table, graph);

@@ -11,7 +11,7 @@
 namespace simrun {
 
 // Distinct pairs with positive amounts, sorted by source and then destination. The order of rows changes no bit.
-struct Demand {
+struct DemandTable {
   std::vector<std::int32_t> sources;
   std::vector<std::int32_t> destinations;
   std::vector<double> amounts;
@@ -23,6 +23,6 @@ struct Demand {
 };
 
 // Reads `spec.file` with `spec.table`. The caller applies `sources` and the amount attributes.
-Demand read_demand(const DestinationSpec& spec, const InputGraph& graph, const LoadOptions& options = {});
+DemandTable read_demand(const DestinationSpec& spec, const InputGraph& graph, const LoadOptions& options = {});
 
 }  // namespace simrun

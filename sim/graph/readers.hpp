@@ -22,6 +22,6 @@ GraphFormat detect_format(const SourceText& source);
 
 // What load_graph() and read_demand() do once the files are in memory. `node_source` may be null.
 InputGraph read_graph(SourceText& source, SourceText* node_source, const GraphSpec& spec);
-Demand read_demand(SourceText& source, const TableSpec& spec, const InputGraph& graph);
+DemandTable read_demand(SourceText& source, const TableSpec& spec, const InputGraph& graph);
 
 }  // namespace simrun

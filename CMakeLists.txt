@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(simrun VERSION 0.1.0 DESCRIPTION "Agent-based simulation on networks" LANGUAGES C CXX)
 
 include(cmake/options.cmake)
+include(cmake/shipped_files.cmake)
 include(cmake/targets.cmake)
 
 if(SIMRUN_TESTS)
@@ -9,7 +10,7 @@ if(SIMRUN_TESTS)
 endif()
 
 # In order of dependence: a folder uses only those before it.
-set(simrun_folders kernels output sim/config sim/graph sim/model models sim/engine sim/sweep sim/api tools)
+set(simrun_folders kernels output sim/config sim/graph sim/model models sim/engine sim/plugin sim/sweep sim/api tools)
 if(SIMRUN_TESTS)
   list(APPEND simrun_folders tests)
 endif()

@@ -1,0 +1,98 @@
+#include "sim/plugin/find_model.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <mutex>
+
+#include "kernels/backends.hpp"
+#include "kernels/error.hpp"
+#include "models/built_in.hpp"
+#include "output/files.hpp"
+#include "sim/config/words.hpp"
+#include "sim/graph/sha256.hpp"
+#include "sim/plugin/cache.hpp"
+#include "sim/plugin/compile_model.hpp"
+#include "sim/plugin/load_model.hpp"
+
+namespace simrun {
+namespace {
+
+ModelCode built_in_code(const std::string& name) {
+  if (const ModelType* type = find_built_in_model(name)) return {.type = type};
+  std::vector<std::string> names;
+  for (const ModelType* type : built_in_models()) names.emplace_back(type->name);
+  throw InputError(fmt::format("model.name: there is no built-in model {}{}; for one of your own, give model.source",
+                               in_quotes(name), suggestion(name, names)));
+}
+
+std::set<int> usable_capabilities() {
+  std::set<int> capabilities;
+  for (const Gpu& gpu : survey_gpus().gpus) {
+    if (gpu.problem.empty()) capabilities.insert(gpu.capability);
+  }
+  return capabilities;
+}
+
+class Plugins {
+ public:
+  Plugins(std::string device, Notice notice) : device_(std::move(device)), notice_(std::move(notice)) {}
+
+  ModelCode find(const ModelSpec& spec) {
+    const bool is_source = !spec.source.empty();
+    const std::filesystem::path& file = is_source ? spec.source : spec.library;
+    const std::string subject = fmt::format("model.{}: {}", is_source ? "source" : "library", file.string());
+
+    const std::lock_guard lock(mutex_);
+    ModelCode& code = loaded_[subject];
+    if (code.type == nullptr) {
+      if (std::error_code error; !std::filesystem::is_regular_file(file, error)) {
+        throw InputError(fmt::format("{}: {}", subject, error ? error.message() : "not a file"));
+      }
+      code = is_source ? from_source(file, subject) : from_library(file, subject);
+    }
+    if (!spec.name.empty() && spec.name != code.type->name) {
+      throw InputError(fmt::format("{} holds the model {}, but model.name is {}", subject, in_quotes(code.type->name),
+                                   in_quotes(spec.name)));
+    }
+    return code;
+  }
+
+ private:
+  static ModelCode from_library(const std::filesystem::path& file, const std::string& subject) {
+    return {.type = &load_model(file, subject), .files = {{file, "sha256:" + sha256(read_whole_file(file))}}};
+  }
+
+  ModelCode from_source(const std::filesystem::path& file, const std::string& subject) const {
+    CompiledModel model = compile_model(file, choose_compiler(), open_model_cache(), notice_);
+    return {&load_model(model.library, subject), std::move(model.source), std::move(model.files)};
+  }
+
+  ModelCompiler choose_compiler() const {
+    const std::set<int> capabilities = device_ == "cpu" ? std::set<int>{} : usable_capabilities();
+    if (capabilities.empty()) return host_compiler();
+    if (std::optional<ModelCompiler> nvcc = cuda_compiler(capabilities)) return *nvcc;
+    const std::string problem =
+        "model.source needs nvcc to run on a GPU, and there is none: install the CUDA toolkit, or name nvcc in CUDACXX";
+    if (device_ != "auto") throw std::runtime_error(problem);
+    if (notice_) notice_(problem);
+    return host_compiler();
+  }
+
+  std::string device_;
+  Notice notice_;
+  std::mutex mutex_;
+  std::map<std::string, ModelCode> loaded_;
+};
+
+}  // namespace
+
+ModelFinder make_model_finder(const Value& configuration, Notice notice) {
+  const Value* device = configuration.find("device");
+  auto plugins = std::make_shared<Plugins>(device == nullptr ? "auto" : device->as_text(), std::move(notice));
+  return [plugins](const ModelSpec& spec) {
+    return spec.source.empty() && spec.library.empty() ? built_in_code(spec.name) : plugins->find(spec);
+  };
+}
+
+}  // namespace simrun

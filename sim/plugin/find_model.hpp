@@ -1,0 +1,13 @@
+// From the `model` section to code: a built-in model, a source file or a library.
+#pragma once
+
+#include "sim/config/text.hpp"
+#include "sim/engine/scenario.hpp"
+
+namespace simrun {
+
+// The configuration's `device` decides whether a source is compiled for the GPU too.
+// The finder may be called from many threads, and reads each file once, so all runs of a sweep have the same code.
+ModelFinder make_model_finder(const Value& configuration, Notice notice = {});
+
+}  // namespace simrun

@@ -1,1 +1,3 @@
-simrun_library(routing PORTABLE batches.cpp inputs.cpp merge.cpp pair_lists.cpp router.cpp PUBLIC simrun_kernels)
+simrun_library(routing
+  PORTABLE batches.cpp fold.cpp inputs.cpp merge.cpp pair_lists.cpp reverse.cpp router.cpp
+  PUBLIC simrun_kernels)

@@ -6,7 +6,6 @@
 #include "kernels/algorithms.hpp"
 #include "kernels/error.hpp"
 #include "kernels/routing/merge.hpp"
-#include "kernels/routing/pair_lists.hpp"
 
 namespace simrun {
 namespace {
@@ -105,7 +104,7 @@ SearchResult search_in_batches(const SearchRequest& request, const PairList& pai
 SearchResult search_in_batches(const SearchRequest& request, const PairProduct& pairs) {
   const Index nodes = request.graph.out.nodes();
   const Offset sources = nodes < 2 ? 0 : pairs.sources.size();
-  if (request.options.ties == Ties::split || sources == 0) {
+  if (request.options.ties == Ties::split || sources == 0 || request.searcher.takes_any_product()) {
     return search_until_it_fits(request, sources, sources, [&](Offset first, Offset last, SearchResult& part) {
       PairProduct some = pairs;
       some.sources = pairs.sources.slice(first, last);
@@ -113,14 +112,25 @@ SearchResult search_in_batches(const SearchRequest& request, const PairProduct& 
       return last;
     });
   }
+  return search_in_batches(request, pairs, {0, sources, 0, nodes});
+}
+
+SearchResult search_in_batches(const SearchRequest& request, const PairProduct& pairs, const ProductBlock& block) {
   const bool by_source = request.searcher.searches_from_sources(request.graph, request.options);
-  const Offset items = by_source ? sources : nodes;
-  const Offset size = ends_to_list_at_once(request, by_source ? nodes : sources);
+  const Offset sources = block.last_source - block.first_source;
+  const Offset destinations = block.last_destination - block.first_destination;
+  const Offset items = sources == 0 || destinations == 0 ? 0 : by_source ? sources : destinations;
+  const Offset size = items == 0 ? 0 : ends_to_list_at_once(request, by_source ? destinations : sources);
   return search_until_it_fits(request, items, size, [&](Offset first, Offset last, SearchResult& part) {
-    const ProductBlock block = by_source
-                                   ? ProductBlock{first, last, 0, nodes}
-                                   : ProductBlock{0, sources, static_cast<Index>(first), static_cast<Index>(last)};
-    search_block(request, pairs, block, part);
+    ProductBlock some = block;
+    if (by_source) {
+      some.first_source = block.first_source + first;
+      some.last_source = block.first_source + last;
+    } else {
+      some.first_destination = static_cast<Index>(block.first_destination + first);
+      some.last_destination = static_cast<Index>(block.first_destination + last);
+    }
+    search_block(request, pairs, some, part);
     return last;
   });
 }

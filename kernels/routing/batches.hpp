@@ -1,7 +1,7 @@
 // Asks a Searcher for everything at once, and where memory is short, again in smaller batches.
 #pragma once
 
-#include "kernels/routing/searcher.hpp"
+#include "kernels/routing/pair_lists.hpp"
 
 namespace simrun {
 
@@ -16,5 +16,7 @@ SearchResult search_in_batches(const SearchRequest& request, const PairList& pai
 
 // Under any tie rule: where the Searcher takes no product, it gets a list for each batch.
 SearchResult search_in_batches(const SearchRequest& request, const PairProduct& pairs);
+// Under `lowest` and `random`: only that block, with the draws that its pairs make in the whole product.
+SearchResult search_in_batches(const SearchRequest& request, const PairProduct& pairs, const ProductBlock& block);
 
 }  // namespace simrun

@@ -20,6 +20,9 @@ enum class Method {
 
 inline constexpr std::array kMethodNames{"auto", "bits", "meet", "lanes", "block", "queue"};
 
+inline const char* name_of(Ties ties) {
+  return std::array{"lowest", "random", "split"}.at(static_cast<std::size_t>(ties));
+}
 inline const char* name_of(Method method) { return kMethodNames.at(static_cast<std::size_t>(method)); }
 
 }  // namespace simrun

@@ -59,27 +59,35 @@ Offset place_among_sources(Device& device, const PairProduct& product, Index nod
 }  // namespace
 
 void PreparedPairs::take(const Demand& demand, Index nodes, double unit, bool sorted) {
-  Device& device = sources_.device();
-  const Offset count = demand.sources.size();
   const Span<Units> amounts = amounts_.reset(demand.amounts.size());
-  view_ = {demand.sources, demand.destinations, amounts, amounts.empty() ? to_units(unit) : 0, {}};
-  if (sorted) {
-    tabulate(device, amounts, [=] SIMRUN_HD(Offset pair) { return to_units(demand.amounts[pair] * unit); });
-    return;
-  }
+  tabulate(amounts_.device(), amounts, [=] SIMRUN_HD(Offset pair) { return to_units(demand.amounts[pair] * unit); });
+  view_ = {demand.sources,
+           demand.destinations,
+           amounts,
+           amounts.empty() && !demand.sources.empty() ? to_units(unit) : 0,
+           {}};
+  if (!sorted) sort(view_, nodes);
+}
+
+void PreparedPairs::sort(PairList pairs, Index nodes) {
+  Device& device = sources_.device();
+  const Offset count = pairs.size();
   if (count > INT32_MAX) throw InputError("a list of 2^31 pairs or more must be sorted by source");
   const Span<Index> places = places_.reset(count);
   tabulate(device, places, [] SIMRUN_HD(Offset pair) { return static_cast<Index>(pair); });
-  sources_.copy_from(demand.sources);
+  sources_.copy_from(pairs.sources);
   device.sort(sources_.span(), places, bits_for(nodes));
+  Buffer<Units> sorted_amounts(device, pairs.amounts.size());
+  const Span<Units> amounts = sorted_amounts.span();
   const Span<Index> destinations = destinations_.reset(count);
   const Span<Offset> keys = keys_.reset(count);
   for_each(device, count, [=] SIMRUN_HD(Offset pair) {
-    destinations[pair] = demand.destinations[places[pair]];
+    destinations[pair] = pairs.destinations[places[pair]];
     keys[pair] = places[pair];
-    if (!amounts.empty()) amounts[pair] = to_units(demand.amounts[places[pair]] * unit);
+    if (!amounts.empty()) amounts[pair] = pairs.amounts[places[pair]];
   });
-  view_ = {sources_.view(), destinations, amounts, view_.unit, keys};
+  amounts_.swap(sorted_amounts);
+  view_ = {sources_.view(), destinations, amounts, pairs.unit, keys};
 }
 
 void PreparedPairs::list(const PairProduct& product, Index nodes, const ProductBlock& block, bool keyed) {
@@ -111,7 +119,7 @@ void PreparedPairs::list(const PairProduct& product, Index nodes, const ProductB
     if (!uniform) amounts[pair] = product.amount(source, destination);
     if (keyed) keys[pair] = row * (nodes - 1) + destination - past_source;
   });
-  view_ = {sources, destinations, amounts, uniform ? to_units(product.unit) : 0, keys};
+  view_ = {sources, destinations, amounts, uniform && count > 0 ? to_units(product.unit) : 0, keys};
 }
 
 void PreparedPairs::restore_order(SearchResult& result) const {

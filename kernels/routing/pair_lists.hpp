@@ -21,11 +21,12 @@ class PreparedPairs {
 
   // Sorts the demand's pairs by source, unless they are `sorted`.
   void take(const Demand& demand, Index nodes, double unit, bool sorted);
+  void sort(PairList pairs, Index nodes);
   // By source, then destination. `keyed` gives each pair its place in the whole product as its key.
   void list(const PairProduct& product, Index nodes, const ProductBlock& block, bool keyed);
 
   const PairList& view() const { return view_; }
-  // Brings what `result` holds by pair back into the order of the demand.
+  // Brings what `result` holds by pair back into the order from before sorting.
   void restore_order(SearchResult& result) const;
   // Hands over the ends of the pairs that `list` made.
   void move_ends_to(Routes& routes);
@@ -35,7 +36,7 @@ class PreparedPairs {
   Buffer<Index> destinations_;
   Buffer<Units> amounts_;
   Buffer<Offset> keys_;
-  Buffer<Index> places_;  // in the demand, if it was not sorted
+  Buffer<Index> places_;  // before sorting
   PairList view_;
 };
 

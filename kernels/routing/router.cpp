@@ -8,6 +8,7 @@
 #include "kernels/routing/inputs.hpp"
 #include "kernels/routing/merge.hpp"
 #include "kernels/routing/pair_lists.hpp"
+#include "kernels/routing/shortcuts.hpp"
 
 namespace simrun {
 namespace {
@@ -86,6 +87,24 @@ void list_amounts(const Demand& demand, Routes& routes) {
   });
 }
 
+// The pairs are given as a product, as a list, or both ways. Where a shortcut gives the loads but not all that is
+// asked for, the rest takes a search of its own.
+SearchResult search_all_asked(const SearchRequest& request, const PairProduct* product, const PairList* list) {
+  std::optional<SearchResult> shortcut;
+  if (request.options.ties == Ties::split) {
+    shortcut = product != nullptr ? search_folded(request, *product) : search_reversed(request, *list);
+  }
+  const bool wants_more =
+      request.options.participation || (product != nullptr && (list != nullptr || request.options.nearness));
+  if (shortcut && !wants_more) return std::move(*shortcut);
+  SearchResult result = list != nullptr ? search_in_batches(request, *list) : search_in_batches(request, *product);
+  if (shortcut) {
+    result.node_loads.swap(shortcut->node_loads);
+    result.arc_loads.swap(shortcut->arc_loads);
+  }
+  return result;
+}
+
 }  // namespace
 
 struct Router::State {
@@ -119,7 +138,7 @@ void Router::route(const RouteGraph& graph, const Demand& demand, const RouteOpt
   } else if (listed) {
     pairs.list(product, nodes, {0, product.sources.size(), 0, nodes}, false);
   }
-  SearchResult result = listed ? search_in_batches(request, pairs.view()) : search_in_batches(request, product);
+  SearchResult result = search_all_asked(request, demand.all ? &product : nullptr, listed ? &pairs.view() : nullptr);
 
   sum_results(graph, result, pairs.view(), survey, options.efficiency, routes);
   pairs.restore_order(result);

@@ -147,9 +147,8 @@ std::vector<double> flattened(const std::vector<Pair>& pairs) {
 }
 
 std::string title_of(const Problem& problem, const RouteOptions& options, Method used) {
-  constexpr std::array kTies{"lowest", "random", "split"};
-  return problem.name + " | " + kTies.at(static_cast<int>(options.ties)) + (options.endpoints ? ", endpoints" : "") +
-         " | forced " + name_of(options.method) + ", used " + name_of(used) + " | asked for loads" +
+  return problem.name + " | " + name_of(options.ties) + (options.endpoints ? ", endpoints" : "") + " | forced " +
+         name_of(options.method) + ", used " + name_of(used) + " | asked for loads" +
          (options.list_pairs ? ", pairs" : "") + (options.paths ? ", paths" : "") +
          (options.participation ? ", participation" : "") + (options.efficiency ? ", efficiency" : "") + "\n";
 }

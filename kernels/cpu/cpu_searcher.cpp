@@ -9,6 +9,15 @@ void CpuSearcher::search(const SearchGraph& graph, const PairList& pairs, const 
   const Index nodes = graph.out.nodes();
   Ledger ledger(device_, graph, pairs.sources, true, options, result);
   result.method = Method::queue;
+  if (!graph.weighted && graph.through.empty() &&
+      (options.method == Method::meet || (options.method == Method::bits && options.ties != Ties::split))) {
+    result.method = options.method;
+    if (options.ties == Ties::split)
+      return meet_split(pairs, Groups(device_, pairs, nodes, Groups::By::source), ledger);
+    const Groups groups(device_, pairs, nodes, Groups::By::destination);
+    if (options.method == Method::meet) return meet_from_destinations(pairs, groups, ledger);
+    return bits_from_destinations(pairs, groups, widest_simd(), ledger);
+  }
   if (options.ties == Ties::split) {
     queue_split(pairs, Groups(device_, pairs, nodes, Groups::By::source), ledger);
   } else if (options.ties == Ties::lowest &&

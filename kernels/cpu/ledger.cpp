@@ -107,9 +107,10 @@ int Ledger::threads_for(std::size_t scratch_bytes) const {
   return static_cast<int>(std::clamp<std::size_t>(device_.memory().available / 2 / each, 1, device_.threads()));
 }
 
-void Ledger::run(Offset items, std::size_t scratch_bytes, const std::function<void(Tally&, WorkQueue&)>& work) {
+void Ledger::run(Offset items, Offset searches_each, std::size_t scratch_bytes,
+                 const std::function<void(Tally&, WorkQueue&)>& work) {
   constexpr Offset kWorthAThread = 32768;  // nodes and arcs that may be scanned
-  const Offset worth = items * (graph_.out.offsets.size() + graph_.out.arcs()) / kWorthAThread;
+  const Offset worth = items * searches_each * (graph_.out.offsets.size() + graph_.out.arcs()) / kWorthAThread;
   const auto threads = static_cast<int>(std::clamp<Offset>(std::min(items, worth), 1, threads_for(scratch_bytes)));
   std::vector<Tally> tallies;
   tallies.reserve(threads);

@@ -64,8 +64,9 @@ class Ledger {
 
   // The threads for which there is memory, if each needs `scratch_bytes` beside its Tally.
   int threads_for(std::size_t scratch_bytes) const;
-  // Runs `work` on those threads, which share `items` searches, and then completes the result. Call it once.
-  void run(Offset items, std::size_t scratch_bytes, const std::function<void(Tally&, WorkQueue&)>& work);
+  // Runs `work` on those threads, which share the items, and then completes the result.
+  void run(Offset items, Offset searches_each, std::size_t scratch_bytes,
+           const std::function<void(Tally&, WorkQueue&)>& work);
 
  private:
   void add_loads(std::vector<Tally>& tallies);

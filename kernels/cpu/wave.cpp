@@ -4,43 +4,17 @@
 
 namespace simrun {
 
-template <class Distance>
-Wave<Distance>::Wave(Device& device, const Adjacency& arcs, Span<const std::uint8_t> through)
-    : arcs_(arcs),
-      through_(through),
-      distances_(device),
-      order_(device, arcs.offsets.size()),  // one spare, for writes that are then not kept
-      first_arcs_(device, kWeighted ? 0 : arcs.offsets.size()) {
-  distances_.reset(arcs.nodes(), 0xFF);
-}
-
-template <class Distance>
-void Wave<Distance>::spread(Index root, Span<const Index> goals) {
-  if (reached_ > arcs_.nodes() / 16) {
-    distances_.reset(arcs_.nodes(), 0xFF);
-  } else {
-    for (const Index node : order()) distances_.data()[node] = kNone;
-  }
-  distances_.data()[root] = 0;
-  order_.data()[0] = root;
-  if constexpr (kWeighted) {
-    spread_by_lengths(goals);
-  } else {
-    spread_by_hops(goals);
-  }
-}
-
-template <class Distance>
-void Wave<Distance>::spread_by_hops(Span<const Index> goals) {
+void Wave<Index>::spread(Index root, Span<const Index> goals) {
+  restart(root);
   const Index* offsets = arcs_.offsets.data();
   const Index* targets = arcs_.targets.data();
-  Distance* distances = distances_.data();
+  Index* distances = distances_.data();
   Index* order = order_.data();
   Index* first_arcs = first_arcs_.data();
   const Index* goal = goals.begin();
   Index head = 0;
   Index tail = 1;
-  for (Distance level = 1; head < tail; ++level) {
+  for (Index level = 1; head < tail; ++level) {
     while (goal != goals.end() && distances[*goal] >= 0) ++goal;
     if (goal == goals.end() && !goals.empty()) break;
     for (const Index level_end = tail; head < level_end; ++head) {
@@ -49,7 +23,7 @@ void Wave<Distance>::spread_by_hops(Span<const Index> goals) {
       // Without a branch, since whether a neighbour is new cannot be predicted.
       for (Index arc = offsets[node], last = offsets[node + 1]; arc < last; ++arc) {
         const Index next = targets[arc];
-        const Distance known = distances[next];
+        const Index known = distances[next];
         order[tail] = next;
         first_arcs[tail] = arc;
         tail += known < 0 ? 1 : 0;
@@ -60,9 +34,9 @@ void Wave<Distance>::spread_by_hops(Span<const Index> goals) {
   reached_ = tail;
 }
 
-template <class Distance>
-void Wave<Distance>::spread_by_lengths(Span<const Index> goals) {
-  Distance* distances = distances_.data();
+void Wave<std::int64_t>::spread(Index root, Span<const Index> goals) {
+  restart(root);
+  std::int64_t* distances = distances_.data();
   Index* order = order_.data();
   const Index* goal = goals.begin();
   reached_ = 0;
@@ -78,7 +52,7 @@ void Wave<Distance>::spread_by_lengths(Span<const Index> goals) {
     if (!passes(node)) continue;
     for (Index arc = arcs_.offsets[node]; arc < arcs_.offsets[node + 1]; ++arc) {
       const Index next = arcs_.targets[arc];
-      const Distance farther = distance + length(arcs_, arc);
+      const std::int64_t farther = distance + length(arcs_, arc);
       if (distances[next] >= 0 && distances[next] <= farther) continue;
       distances[next] = farther;
       heap_.push_back({farther, next});
@@ -89,8 +63,5 @@ void Wave<Distance>::spread_by_lengths(Span<const Index> goals) {
     if (waiting.distance == distances[waiting.node]) distances[waiting.node] = kNone;
   }
 }
-
-template class Wave<Index>;
-template class Wave<std::int64_t>;
 
 }  // namespace simrun

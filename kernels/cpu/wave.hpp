@@ -7,26 +7,24 @@
 
 namespace simrun {
 
-// By hops if Distance is Index, by the arcs' lengths if it is std::int64_t.
+// Nodes with their distances from a root: by hops if Distance is Index, by the arcs' lengths if it is std::int64_t.
+// With a node, it holds all that lie on shortest paths to it.
 template <class Distance>
-class Wave {
+class Reach {
  public:
   static constexpr bool kWeighted = sizeof(Distance) > sizeof(Index);
-  static constexpr std::size_t kBytesForANode = sizeof(Distance) + 2 * sizeof(Index);
 
-  Wave(Device& device, const Adjacency& arcs, Span<const std::uint8_t> through);
+  virtual ~Reach() = default;
 
-  // Reaches at least the nodes that are no farther than the farthest of `goals`; with no goals, all that it can.
-  void spread(Index root, Span<const Index> goals);
+  // Reaches at least those of `goals` that can be.
+  virtual void spread(Index root, Span<const Index> goals) = 0;
 
-  // The nodes reached, nearest first. By hops, it is the order of a queue that takes neighbours in list order.
+  // The nodes reached, nearest first.
   Span<const Index> order() const { return order_.view().slice(0, reached_); }
   bool reaches(Index node) const { return distance(node) >= 0; }
   Distance distance(Index node) const { return distances_.data()[node]; }
   // Whether paths go on from the node.
   bool passes(Index node) const { return through_.empty() || through_[node] != 0 || node == order_.data()[0]; }
-  // By hops: the arc that first reached the node at this place of order().
-  Index first_arc(Index place) const { return first_arcs_.data()[place]; }
 
   static Distance length(const Adjacency& arcs, Index arc) {
     if constexpr (kWeighted) return arcs.lengths[arc];
@@ -39,26 +37,70 @@ class Wave {
     return distance(against.targets[arc]) == wanted && wanted >= 0 && passes(against.targets[arc]);
   }
 
+ protected:
+  // The order has one spare place, for writes that are then not kept.
+  Reach(Device& device, Index nodes, Span<const std::uint8_t> through)
+      : through_(through), distances_(device), order_(device, Offset{nodes} + 1) {
+    distances_.reset(nodes, 0xFF);
+  }
+
+  void restart(Index root) {
+    if (reached_ > distances_.size() / 16) {
+      distances_.reset(distances_.size(), 0xFF);
+    } else {
+      for (const Index node : order()) distances_.data()[node] = kNone;
+    }
+    distances_.data()[root] = 0;
+    order_.data()[0] = root;
+  }
+
+  Span<const std::uint8_t> through_;
+  Buffer<Distance> distances_;  // by node; kNone where not reached
+  Buffer<Index> order_;
+  Index reached_ = 0;
+};
+
+// Reaches every node that is no farther than the farthest goal; with no goals, all that it can.
+template <class Distance>
+class Wave;
+
+// Its order is that of a queue that takes neighbours in list order.
+template <>
+class Wave<Index> final : public Reach<Index> {
+ public:
+  static constexpr std::size_t kBytesForANode = 3 * sizeof(Index);
+
+  Wave(Device& device, const Adjacency& arcs, Span<const std::uint8_t> through)
+      : Reach(device, arcs.nodes(), through), arcs_(arcs), first_arcs_(device, arcs.offsets.size()) {}
+
+  void spread(Index root, Span<const Index> goals) override;
+  // The arc that first reached the node at this place of order().
+  Index first_arc(Index place) const { return first_arcs_.data()[place]; }
+
+ private:
+  Adjacency arcs_;
+  Buffer<Index> first_arcs_;
+};
+
+template <>
+class Wave<std::int64_t> final : public Reach<std::int64_t> {
+ public:
+  static constexpr std::size_t kBytesForANode = 32;
+
+  Wave(Device& device, const Adjacency& arcs, Span<const std::uint8_t> through)
+      : Reach(device, arcs.nodes(), through), arcs_(arcs) {}
+
+  void spread(Index root, Span<const Index> goals) override;
+
  private:
   struct Waiting {
-    Distance distance;
+    std::int64_t distance;
     Index node;
     bool operator<(const Waiting& other) const { return distance > other.distance; }
   };
 
-  void spread_by_hops(Span<const Index> goals);
-  void spread_by_lengths(Span<const Index> goals);
-
   Adjacency arcs_;
-  Span<const std::uint8_t> through_;
-  Buffer<Distance> distances_;  // by node; kNone where not reached
-  Buffer<Index> order_;
-  Buffer<Index> first_arcs_;
   std::vector<Waiting> heap_;
-  Index reached_ = 0;
 };
-
-extern template class Wave<Index>;
-extern template class Wave<std::int64_t>;
 
 }  // namespace simrun

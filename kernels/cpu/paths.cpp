@@ -1,5 +1,6 @@
-// The queue method under `lowest` and `random`: a thread makes one plain search for each group of pairs.
+// The queue and meet methods under `lowest` and `random`: a thread takes one group of pairs after another.
 #include "kernels/cpu/descent.hpp"
+#include "kernels/cpu/meeting.hpp"
 #include "kernels/cpu/methods.hpp"
 #include "kernels/cpu/wave.hpp"
 
@@ -9,7 +10,7 @@ namespace {
 template <class Distance>
 struct WaveField {
   const Adjacency& out;
-  const Wave<Distance>& wave;
+  const Reach<Distance>& wave;
 
   bool reaches(Index node) const { return wave.reaches(node); }
   std::int64_t distance(Index node) const { return wave.distance(node); }
@@ -79,7 +80,7 @@ class LowestTree {
 template <class Distance>
 void search_from_sources(const PairList& pairs, const Groups& groups, Ledger& ledger) {
   const std::size_t each = Wave<Distance>::kBytesForANode + sizeof(Step) + TreeBook::kBytesForANode;
-  ledger.run(groups.size(), each * ledger.graph().out.nodes(), [&](Tally& tally, WorkQueue& queue) {
+  ledger.run(groups.size(), 1, each * ledger.graph().out.nodes(), [&](Tally& tally, WorkQueue& queue) {
     LowestTree<Distance> tree(ledger.device(), ledger.graph());
     TreeBook book(ledger, pairs, tally, Groups::By::source);
     queue.drain([&](Offset item) {
@@ -89,17 +90,38 @@ void search_from_sources(const PairList& pairs, const Groups& groups, Ledger& le
   });
 }
 
-template <class Distance>
-void search_from_destinations(const PairList& pairs, const Groups& groups, Ledger& ledger) {
+// `Search` is a Reach, made from the device, the reversed arcs and `argument`.
+template <class Search, class Distance, class Argument>
+void descend_each(const PairList& pairs, const Groups& groups, Ledger& ledger, const Argument& argument) {
   const SearchGraph& graph = ledger.graph();
-  const std::size_t each = Wave<Distance>::kBytesForANode + Descent::kBytesForANode;
-  ledger.run(groups.size(), each * graph.out.nodes(), [&](Tally& tally, WorkQueue& queue) {
-    Wave<Distance> wave(ledger.device(), graph.in, graph.through);
+  const std::size_t each = Search::kBytesForANode + Descent::kBytesForANode;
+  ledger.run(groups.size(), 1, each * graph.out.nodes(), [&](Tally& tally, WorkQueue& queue) {
+    Search search(ledger.device(), graph.in, argument);
     Descent descent(ledger, pairs, tally);
     queue.drain([&](Offset item) {
       const Group group = groups[item];
-      wave.spread(group.root, group.goals);
-      descent.route(group, WaveField<Distance>{graph.out, wave});
+      search.spread(group.root, group.goals);
+      descent.route(group, WaveField<Distance>{graph.out, search});
+    });
+  });
+}
+
+// The first touch gives the `lowest` path, so the other shortest paths need not be found.
+void meet_at_first_touch(const PairList& pairs, const Groups& groups, Ledger& ledger) {
+  const SearchGraph& graph = ledger.graph();
+  ledger.run(groups.size(), 1, Meeting::kBytesForANode * graph.out.nodes(), [&](Tally& tally, WorkQueue& queue) {
+    Meeting meeting(ledger.device(), graph.in, graph.out);
+    PathBook book(ledger, pairs, tally);
+    std::vector<Step> path;
+    queue.drain([&](Offset item) {
+      const Group group = groups[item];
+      meeting.start(group.root);
+      for (Index member = 0; member < group.size(); ++member) {
+        const Index hops = meeting.meet(group.goals[member], group.size() - member);
+        if (hops == kNone) continue;
+        meeting.lowest_path(path);
+        book.enter(group.pair(member), group.goals[member], path, hops);
+      }
     });
   });
 }
@@ -111,9 +133,19 @@ void queue_from_sources(const PairList& pairs, const Groups& by_source, Ledger& 
 }
 
 void queue_from_destinations(const PairList& pairs, const Groups& by_destination, Ledger& ledger) {
-  const auto search =
-      ledger.graph().weighted ? search_from_destinations<std::int64_t> : search_from_destinations<Index>;
-  search(pairs, by_destination, ledger);
+  if (ledger.graph().weighted) {
+    descend_each<Wave<std::int64_t>, std::int64_t>(pairs, by_destination, ledger, ledger.graph().through);
+  } else {
+    descend_each<Wave<Index>, Index>(pairs, by_destination, ledger, ledger.graph().through);
+  }
+}
+
+void meet_from_destinations(const PairList& pairs, const Groups& by_destination, Ledger& ledger) {
+  if (ledger.options().ties == Ties::lowest) {
+    meet_at_first_touch(pairs, by_destination, ledger);
+  } else {
+    descend_each<Corridor, Index>(pairs, by_destination, ledger, ledger.graph().out);
+  }
 }
 
 }  // namespace simrun

@@ -1,5 +1,7 @@
-// The queue method under `split`: Brandes' algorithm (J. Math. Sociol. 2001) in the arithmetic of arithmetic.hpp,
-// a thread for each source. The tight arcs are listed once, so that the later passes are flat loops over them.
+// The queue and meet methods under `split`: Brandes' algorithm (J. Math. Sociol. 2001) in the arithmetic of
+// arithmetic.hpp, over the nodes that either has reached from a source. The tight arcs are listed once, so that
+// the later passes are flat loops over them.
+#include "kernels/cpu/meeting.hpp"
 #include "kernels/cpu/methods.hpp"
 #include "kernels/cpu/wave.hpp"
 
@@ -11,20 +13,20 @@ class Brandes {
  public:
   static std::size_t bytes_for(const Adjacency& out) {
     constexpr std::size_t kOwn = sizeof(Flow<double>) + sizeof(Stage) + sizeof(Units) + sizeof(Index) + 1;
-    return (Wave<Distance>::kBytesForANode + kOwn) * out.nodes() + sizeof(Link) * out.arcs();
+    return kOwn * out.nodes() + sizeof(Link) * out.arcs();
   }
 
-  Brandes(const Ledger& ledger, Tally& tally)
+  Brandes(const Ledger& ledger, Tally& tally, Reach<Distance>& wave)
       : ledger_(ledger),
         graph_(ledger.graph()),
         tally_(tally),
-        wave_(ledger.device(), graph_.out, graph_.through),
+        wave_(wave),
         links_(ledger.device(), Offset{graph_.out.arcs()} + 1),
         stages_(ledger.device(), graph_.out.offsets.size()),
         plain_(ledger.device(), graph_.out.nodes()),
         wide_(ledger.device()),
         amounts_(ledger.device(), graph_.out.nodes()),
-        hops_(ledger.device(), Wave<Distance>::kWeighted ? graph_.out.nodes() : 0),
+        hops_(ledger.device(), Reach<Distance>::kWeighted ? graph_.out.nodes() : 0),
         roles_(ledger.device(), ledger.options().participation ? graph_.out.nodes() : 0) {}
 
   void route(const PairList& pairs, const Group& group) {
@@ -94,7 +96,7 @@ class Brandes {
       for (Index arc = out.offsets[node], last = out.offsets[node + 1]; arc < last; ++arc) {
         const Index next = out.targets[arc];
         links[size] = {node, next, arc};
-        size += wave_.distance(next) == distance + Wave<Distance>::length(out, arc) ? 1 : 0;
+        size += wave_.distance(next) == distance + Reach<Distance>::length(out, arc) ? 1 : 0;
       }
     }
     stages_.data()[stage_count_] = {static_cast<Index>(order.size()), size};
@@ -197,7 +199,7 @@ class Brandes {
   const Ledger& ledger_;
   const SearchGraph& graph_;
   Tally& tally_;
-  Wave<Distance> wave_;
+  Reach<Distance>& wave_;
   Buffer<Link> links_;  // in the wave's order of `from`, and then in list order
   Buffer<Stage> stages_;
   Index stage_count_ = 0;
@@ -208,29 +210,40 @@ class Brandes {
   Buffer<std::uint8_t> roles_;
 };
 
-// `route(brandes, item)` searches from one source.
-template <class Distance, class Route>
-void split_by(Offset sources, Ledger& ledger, const Route& route) {
-  ledger.run(sources, Brandes<Distance>::bytes_for(ledger.graph().out), [&](Tally& tally, WorkQueue& queue) {
-    Brandes<Distance> brandes(ledger, tally);
+// `Search` is a Reach, made from the device, the arcs and `argument`. `route(brandes, item)` serves one source.
+template <class Search, class Distance, class Argument, class Route>
+void split_by(Offset sources, Ledger& ledger, const Argument& argument, const Route& route) {
+  const Adjacency& out = ledger.graph().out;
+  const std::size_t scratch = Brandes<Distance>::bytes_for(out) + Search::kBytesForANode * out.nodes();
+  ledger.run(sources, 1, scratch, [&](Tally& tally, WorkQueue& queue) {
+    Search search(ledger.device(), out, argument);
+    Brandes<Distance> brandes(ledger, tally, search);
     queue.drain([&](Offset item) { route(brandes, item); });
   });
 }
 
 template <class Route>
-void split_each_source(Offset sources, Ledger& ledger, const Route& route) {
-  (ledger.graph().weighted ? split_by<std::int64_t, Route> : split_by<Index, Route>)(sources, ledger, route);
+void split_by_waves(Offset sources, Ledger& ledger, const Route& route) {
+  if (ledger.graph().weighted) {
+    split_by<Wave<std::int64_t>, std::int64_t>(sources, ledger, ledger.graph().through, route);
+  } else {
+    split_by<Wave<Index>, Index>(sources, ledger, ledger.graph().through, route);
+  }
 }
 
 }  // namespace
 
 void queue_split(const PairList& pairs, const Groups& by_source, Ledger& ledger) {
-  split_each_source(by_source.size(), ledger,
-                    [&](auto& brandes, Offset item) { brandes.route(pairs, by_source[item]); });
+  split_by_waves(by_source.size(), ledger, [&](auto& brandes, Offset item) { brandes.route(pairs, by_source[item]); });
+}
+
+void meet_split(const PairList& pairs, const Groups& by_source, Ledger& ledger) {
+  split_by<Corridor, Index>(by_source.size(), ledger, ledger.graph().in,
+                            [&](auto& brandes, Offset item) { brandes.route(pairs, by_source[item]); });
 }
 
 void queue_split(const PairProduct& pairs, Ledger& ledger) {
-  split_each_source(pairs.sources.size(), ledger, [&](auto& brandes, Offset item) { brandes.route(pairs, item); });
+  split_by_waves(pairs.sources.size(), ledger, [&](auto& brandes, Offset item) { brandes.route(pairs, item); });
 }
 
 }  // namespace simrun

@@ -1,0 +1,114 @@
+#include "tools/bench/measure.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace simrun::bench {
+namespace {
+
+template <class T>
+void add_to_hash(std::uint64_t& hash, const std::vector<T>& values) {
+  using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+  for (const T value : values) hash = (std::rotl(hash, 29) ^ std::bit_cast<Bits>(value)) * 0x9E3779B97F4A7C15;
+}
+
+}  // namespace
+
+Bench::Bench(Device& device, const Workload& workload, const InputGraph& graph)
+    : device_(device),
+      workload_(workload),
+      graph_(graph),
+      offsets_(device, graph.offsets),
+      targets_(device, graph.targets),
+      weights_(device, graph.weights),
+      through_(device, graph.through),
+      sources_(device),
+      destinations_(device),
+      router_(device),
+      routes_(device) {}
+
+void Bench::upload(const Trips& trips) {
+  sources_.assign(trips.sources);
+  destinations_.assign(trips.destinations);
+}
+
+double Bench::route(Method method) {
+  const RouteGraph graph{offsets_.view(), targets_.view(), graph_.directed,
+                         graph_.weighted, weights_.view(), through_.view()};
+  const Demand demand{workload_.travel == Travel::all, sources_.view(), destinations_.view()};
+  const RouteOptions options{.ties = workload_.ties,
+                             .method = method,
+                             .random = RandomStream(1, 0, "ties"),
+                             .participation = workload_.lists_participation()};
+  device_.synchronize();
+  const Stopwatch watch;
+  router_.route(graph, demand, options, routes_);
+  device_.synchronize();
+  return watch.milliseconds();
+}
+
+std::uint64_t Bench::hash_of_results() const {
+  std::uint64_t hash = 1;
+  add_to_hash(hash, to_host(routes_.node_loads));
+  add_to_hash(hash, to_host(routes_.arc_loads));
+  add_to_hash(hash, to_host(routes_.hops));
+  add_to_hash(hash, to_host(routes_.costs));
+  add_to_hash(hash, to_host(routes_.participation.offsets));
+  add_to_hash(hash, to_host(routes_.participation.entries));
+  add_to_hash(hash, std::vector{routes_.mean_hops, routes_.max_load, static_cast<double>(routes_.unreachable)});
+  return hash;
+}
+
+// Samples grow fourfold until one takes a good part of the cap. The last two then give the cost of a further search.
+Bench::Outlook Bench::try_samples(Method method, const Trips& trips, const Effort& effort, Measurement& measurement) {
+  const Offset searches = trips.searches(graph_.node_count());
+  const double cap = effort.cap_seconds * 1000;
+  double time_before = 0;
+  for (Offset size = 64, size_before = 0; size * 4 <= searches; size_before = size, size *= 4) {
+    upload(trips.sample(graph_.node_count(), size));
+    const double time = route(method);
+    if (method != Method::automatic && routes_.method != method) return Outlook::not_served;
+    const double each = std::max(time - time_before, time / 4) / static_cast<double>(size - size_before);
+    const double whole = time + each * static_cast<double>(searches - size);
+    time_before = time;
+    if (whole < cap / 2) break;
+    if (whole <= cap || time < (size_before == 0 ? cap : cap / 8)) continue;
+    measurement.used = name_of(routes_.method);
+    measurement.times = {whole};
+    measurement.estimated = true;
+    measurement.peak_bytes = device_.memory().peak;
+    if (method != Method::automatic) {
+      const std::uint64_t hash = hash_of_results();
+      route(Method::automatic);
+      measurement.agrees = hash == hash_of_results();
+    }
+    return Outlook::estimated;
+  }
+  return Outlook::affordable;
+}
+
+std::optional<Measurement> Bench::measure(Method method, const Effort& effort) {
+  Measurement measurement{name_of(method), "", device_.name()};
+  const Trips trips = draw_trips(workload_, graph_.node_count(), 0);
+  const Outlook outlook = try_samples(method, trips, effort, measurement);
+  if (outlook == Outlook::not_served) return {};
+  if (outlook == Outlook::estimated) return measurement;
+
+  // The first step allocates its buffers, and counts only if there is no time for another.
+  upload(trips);
+  const double first = route(method);
+  if (method != Method::automatic && routes_.method != method) return {};
+  measurement.used = name_of(routes_.method);
+  measurement.hash = hash_of_results();
+  double spent = first;
+  for (int repetition = 1; repetition <= effort.repeats && spent + first <= effort.cap_seconds * 1000; ++repetition) {
+    upload(draw_trips(workload_, graph_.node_count(), repetition));
+    spent += measurement.times.emplace_back(route(method));
+  }
+  if (measurement.times.empty()) measurement.times = {first};
+  std::sort(measurement.times.begin(), measurement.times.end());
+  measurement.peak_bytes = device_.memory().peak;
+  return measurement;
+}
+
+}  // namespace simrun::bench

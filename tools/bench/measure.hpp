@@ -1,0 +1,77 @@
+// Timing one workload: by a routing method, or by a baseline.
+#pragma once
+
+#include <chrono>
+#include <optional>
+
+#include "kernels/routing/router.hpp"
+#include "tools/bench/workloads.hpp"
+
+namespace simrun::bench {
+
+struct Effort {
+  int repeats = 9;
+  double cap_seconds = 10;  // what would take longer is estimated from a sample, and repeats stop there
+};
+
+struct Measurement {
+  std::string method;  // as asked for, or a baseline's name
+  std::string used;
+  std::string device;
+  int threads = 0;            // 0 on a GPU
+  std::vector<double> times;  // milliseconds, ascending
+  bool estimated = false;     // scaled from a sample; the peak is then the sample's
+  std::size_t peak_bytes = 0;
+  std::optional<std::uint64_t> hash;  // of all results for the first trips
+  std::optional<bool> agrees;         // unset where there was nothing to compare with
+
+  double median() const { return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2; }
+};
+
+// A workload's graph in device memory, ready to be routed on.
+class Bench {
+ public:
+  Bench(Device& device, const Workload& workload, const InputGraph& graph);
+
+  void upload(const Trips& trips);
+  // One whole routing step of the trips uploaded; returns its milliseconds.
+  double route(Method method);
+  const Routes& routes() const { return routes_; }
+  std::uint64_t hash_of_results() const;
+
+  // Nothing where the device's method of that name does not serve the workload.
+  std::optional<Measurement> measure(Method method, const Effort& effort);
+  // One queue search for each source on vector<vector<int>>. These two serve lists under `lowest`, by hops.
+  std::optional<Measurement> measure_serial(const Effort& effort);
+  // One whole search for each GPU thread.
+  std::optional<Measurement> measure_thread(const Effort& effort);
+
+ private:
+  enum class Outlook { affordable, estimated, not_served };
+  Outlook try_samples(Method method, const Trips& trips, const Effort& effort, Measurement& measurement);
+  bool has_baselines() const;
+
+  Device& device_;
+  const Workload& workload_;
+  const InputGraph& graph_;
+  Buffer<Index> offsets_;
+  Buffer<Index> targets_;
+  Buffer<double> weights_;
+  Buffer<std::uint8_t> through_;
+  Buffer<Index> sources_;
+  Buffer<Index> destinations_;
+  Router router_;
+  Routes routes_;
+};
+
+class Stopwatch {
+ public:
+  double milliseconds() const {
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start_).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace simrun::bench

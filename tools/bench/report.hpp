@@ -1,0 +1,23 @@
+// The benchmark's figures, as a table or as JSON.
+#pragma once
+
+#include "tools/bench/measure.hpp"
+
+namespace simrun::bench {
+
+struct WorkloadReport {
+  std::string name;
+  Index nodes = 0;
+  Offset edges = 0;
+  Offset pairs = 0;
+  std::vector<Measurement> measurements;
+};
+
+// Compares the hashes of those measurements that have one with the first of them.
+void compare_hashes(WorkloadReport& report);
+
+std::string table_heading();
+std::string table_rows(const WorkloadReport& report);
+std::string json_object(const WorkloadReport& report);
+
+}  // namespace simrun::bench

@@ -1,0 +1,54 @@
+// What the benchmark routes: a graph, who travels on it, and under which tie rule.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kernels/portable.hpp"
+#include "kernels/routing/options.hpp"
+#include "sim/graph/input_graph.hpp"
+
+namespace simrun::bench {
+
+enum class Travel {
+  random,  // each node to `count` others, drawn afresh for each repetition
+  shared,  // each node to the same `count` nodes
+  all,     // each of the first `count` nodes, or with 0 each node, to every other
+};
+
+struct Workload {
+  std::string set;
+  std::string name;
+  GraphSpec graph;  // a file is relative to the data folder
+  Travel travel = Travel::random;
+  int count = 8;
+  Ties ties = Ties::lowest;
+  bool one_way = false;  // half of the edges lose one direction
+
+  bool lists_participation() const { return travel == Travel::random && ties != Ties::split && count <= 8; }
+};
+
+const std::vector<Workload>& all_workloads();
+// One line: its name, set, graph, pairs and tie rule.
+std::string describe(const Workload& workload);
+
+// By name, by set, or by a pattern with * and ?; in the order asked for. Throws InputError for one that matches
+// nothing.
+std::vector<Workload> select_workloads(const std::vector<std::string>& patterns);
+
+InputGraph load_workload_graph(const Workload& workload, const std::filesystem::path& data_folder);
+
+// With no destinations, each source travels to every other node.
+struct Trips {
+  std::vector<Index> sources;  // ascending
+  std::vector<Index> destinations;
+
+  // The searches that a plain method makes: one for each distinct destination, or for each source of a product.
+  Offset searches(Index nodes) const;
+  // The trips of about `count` of those searches, spread evenly.
+  Trips sample(Index nodes, Offset count) const;
+};
+
+Trips draw_trips(const Workload& workload, Index nodes, int repetition);
+
+}  // namespace simrun::bench

@@ -42,7 +42,7 @@ struct OutputFields {
 };
 
 struct OutputSpec {
-  enum class Compression : std::uint8_t { kAuto, kNone, kCpu, kGpu };
+  enum class Compression : std::uint8_t { kAuto, kOff, kCpu, kGpu };
 
   std::filesystem::path dir;  // as written, so from the working folder; empty: not given
   std::int64_t every = 10;

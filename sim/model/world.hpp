@@ -21,7 +21,8 @@ enum class Fault : Index { none, participation, carriers, paths, pairs, link, li
 
 struct Signals {
   Index fault = 0;
-  Index edited = 0;  // whether a node or an edge is marked
+  Index nodes_marked = 0;
+  Index edges_marked = 0;
 };
 
 struct ListsView {
@@ -58,9 +59,9 @@ struct WorldData {
   Signals* signals = nullptr;
 
   SIMRUN_HD void report(Fault fault) const { atomic_max(signals->fault, static_cast<Index>(fault)); }
-  SIMRUN_HD void mark(std::uint8_t& flag) const {
+  SIMRUN_HD void mark(std::uint8_t& flag, Index& any_marked) const {
     flag = 1;
-    atomic_max(signals->edited, 1);
+    atomic_max(any_marked, 1);
   }
 };
 
@@ -179,8 +180,8 @@ class Node : public detail::Handle<Index> {
   }
 
   // Both take effect at the next step. A node loses its edges when removed, and returns without them.
-  SIMRUN_HD void remove() const { data().mark(data().node_removals[index()]); }
-  SIMRUN_HD void restore() const { data().mark(data().node_returns[index()]); }
+  SIMRUN_HD void remove() const { data().mark(data().node_removals[index()], data().signals->nodes_marked); }
+  SIMRUN_HD void restore() const { data().mark(data().node_returns[index()], data().signals->nodes_marked); }
 
  private:
   SIMRUN_HD Index first_arc() const { return data().offsets[index()]; }
@@ -205,7 +206,7 @@ class Edge : public detail::Handle<Index> {
   SIMRUN_HD Random random(const char* purpose) const { return world().random(purpose, id()); }
 
   // Takes effect at the next step.
-  SIMRUN_HD void remove() const { data().mark(data().edge_removals[index()]); }
+  SIMRUN_HD void remove() const { data().mark(data().edge_removals[index()], data().signals->edges_marked); }
 };
 
 // One direction of an edge.

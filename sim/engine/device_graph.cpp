@@ -1,0 +1,128 @@
+#include "sim/engine/device_graph.hpp"
+
+#include "kernels/algorithms.hpp"
+#include "sim/engine/device_lists.hpp"
+#include "sim/graph/input_graph.hpp"
+
+namespace simrun {
+namespace {
+
+std::vector<double> weights_by_edge(const InputGraph& input) {
+  std::vector<double> weights(input.weighted ? input.edge_count : 0);
+  for (std::size_t arc = 0; arc < input.weights.size(); ++arc) weights[input.edge_ids[arc]] = input.weights[arc];
+  return weights;
+}
+
+// A parent is never above its child, so a root is the lowest node of its tree whatever the order of the threads.
+SIMRUN_HD Index find_root(Span<Index> parents, Index node) {
+  for (Index parent = atomic_read(parents[node]); parent != node; parent = atomic_read(parents[node])) {
+    const Index grandparent = atomic_read(parents[parent]);
+    if (grandparent != parent) atomic_min(parents[node], grandparent);
+    node = grandparent;
+  }
+  return node;
+}
+
+SIMRUN_HD void unite_trees(Span<Index> parents, Index a, Index b) {
+  while (true) {
+    a = find_root(parents, a);
+    b = find_root(parents, b);
+    const Index high = a < b ? b : a;
+    if (a == b || atomic_replace(parents[high], high, a < b ? a : b) == high) return;
+  }
+}
+
+}  // namespace
+
+DeviceGraph::DeviceGraph(Device& on, const InputGraph& input)
+    : device(on),
+      directed(input.directed),
+      weighted(input.weighted),
+      next_edge_id(input.edge_count),
+      alive_count(input.node_count()) {
+  offsets.assign(input.offsets);
+  alive.reset(input.node_count(), 1);
+  through.assign(input.through);
+  heads.assign(input.targets);
+  arc_edges.assign(std::vector<Index>(input.edge_ids.begin(), input.edge_ids.end()));
+  tabulate(device, edge_ids.reset(input.edge_count), CountFrom<std::int64_t>{0});
+  weights.assign(weights_by_edge(input));
+  find_tails(*this);
+  index_arcs(*this);
+}
+
+void DeviceGraph::list_structure(StateList& state) {
+  state.add("graph/offsets", offsets);
+  state.add("graph/targets", heads);
+  state.add("graph/arc_edges", arc_edges);
+  state.add("graph/edge_ids", edge_ids);
+  state.add("graph/weights", weights);
+  state.add("graph/weighted", weighted);
+}
+
+void DeviceGraph::list_state(StateList& state) {
+  list_structure(state);
+  state.add("graph/alive", alive);
+  state.add("graph/through", through);
+  state.add("graph/alive_count", alive_count);
+  state.add("graph/next_edge_id", next_edge_id);
+  state.add("graph/directed", directed);
+}
+
+void find_tails(DeviceGraph& graph) { find_owners(graph.offsets.view(), graph.arcs(), graph.tails); }
+
+void index_arcs(DeviceGraph& graph) {
+  const bool directed = graph.directed;
+  const auto tails = graph.tails.view();
+  const auto heads = graph.heads.view();
+  const auto arc_edges = graph.arc_edges.view();
+  const auto weights = graph.weights.view();
+  const auto forward = graph.forward_arcs.reset(graph.edges());
+  const auto backward = graph.backward_arcs.reset(directed ? 0 : graph.edges());
+  const auto arc_weights = graph.arc_weights.reset(graph.weighted ? graph.arcs() : 0);
+  for_each(graph.device, graph.arcs(), [=] SIMRUN_HD(Offset arc) {
+    const Index edge = arc_edges[arc];
+    (directed || tails[arc] < heads[arc] ? forward : backward)[edge] = static_cast<Index>(arc);
+    if (!arc_weights.empty()) arc_weights[arc] = weights[edge];
+  });
+}
+
+void label_components(const DeviceGraph& graph, Span<Index> labels) {
+  Buffer<Index> forest(graph.device, graph.nodes());
+  const auto parents = forest.span();
+  const auto forward = graph.forward_arcs.view();
+  const auto tails = graph.tails.view();
+  const auto heads = graph.heads.view();
+  const auto alive = graph.alive.view();
+  tabulate(graph.device, parents, CountFrom<Index>{0});
+  for_each(graph.device, graph.edges(),
+           [=] SIMRUN_HD(Offset edge) { unite_trees(parents, tails[forward[edge]], heads[forward[edge]]); });
+  tabulate(graph.device, labels, [=] SIMRUN_HD(Offset node) {
+    return alive[node] != 0 ? find_root(parents, static_cast<Index>(node)) : +kNone;
+  });
+}
+
+Index largest_component_size(const DeviceGraph& graph) {
+  Buffer<Index> label_buffer(graph.device, graph.nodes());
+  Buffer<Index> size_buffer(graph.device);
+  const auto labels = label_buffer.span();
+  const auto sizes = size_buffer.reset(graph.nodes(), 0);
+  label_components(graph, labels);
+  for_each(graph.device, graph.nodes(), [=] SIMRUN_HD(Offset node) {
+    if (labels[node] != kNone) atomic_add(sizes[labels[node]], 1);
+  });
+  return reduce(graph.device, graph.nodes(), Index{0}, ElementOf<Index>{sizes}, Larger{});
+}
+
+Buffer<Index> find_edges(const DeviceGraph& graph, Span<const std::int64_t> ids) {
+  const auto edge_ids = graph.edge_ids.view();
+  Buffer<Index> found(graph.device);
+  const auto is_there = [=] SIMRUN_HD(Offset i) { return contains(edge_ids, ids[i]); };
+  select_indices(ids.size(), is_there, found);
+  const auto places = found.span();
+  tabulate(graph.device, places,
+           [=] SIMRUN_HD(Offset i) { return static_cast<Index>(first_not_below(edge_ids, ids[places[i]])); });
+  return found;
+}
+
+}  // namespace simrun

@@ -1,0 +1,57 @@
+// A run's graph in device memory: CSR over arcs, beside a list of edges in order of id. Edge fields are aligned with
+// that list, which holds living edges only, so memory does not grow with the ids that edits use up.
+#pragma once
+
+#include "kernels/routing/router.hpp"
+#include "sim/engine/state_list.hpp"
+
+namespace simrun {
+
+struct InputGraph;
+
+struct DeviceGraph {
+  DeviceGraph(Device& on, const InputGraph& input);
+
+  Index nodes() const { return static_cast<Index>(alive.size()); }
+  Index arcs() const { return static_cast<Index>(heads.size()); }
+  Index edges() const { return static_cast<Index>(edge_ids.size()); }
+  RouteGraph for_routing() const {
+    return {offsets.view(), heads.view(), directed, weighted, arc_weights.view(), through.view()};
+  }
+
+  // What a snapshot's /graph shows, and that with the rest.
+  void list_structure(StateList& state);
+  void list_state(StateList& state);
+
+  Device& device;
+  bool directed;
+  bool weighted;
+  std::int64_t next_edge_id;
+  Index alive_count;
+
+  Buffer<Index> offsets{device};
+  Buffer<std::uint8_t> alive{device};
+  Buffer<std::uint8_t> through{device};  // empty where all are open
+  Buffer<Index> tails{device};
+  Buffer<Index> heads{device};
+  Buffer<Index> arc_edges{device};
+  Buffer<std::int64_t> edge_ids{device};
+  Buffer<double> weights{device};  // by edge; empty unless weighted
+
+  // These follow from the others, by index_arcs.
+  Buffer<Index> forward_arcs{device};   // by edge; if undirected, the arc that leaves the lower end
+  Buffer<Index> backward_arcs{device};  // empty if directed
+  Buffer<double> arc_weights{device};
+};
+
+void find_tails(DeviceGraph& graph);
+void index_arcs(DeviceGraph& graph);
+
+// By node: the lowest index in its weakly connected component, or kNone where removed.
+void label_components(const DeviceGraph& graph, Span<Index> labels);
+Index largest_component_size(const DeviceGraph& graph);
+
+// The places of those edges that are still there, in the order of `ids`.
+Buffer<Index> find_edges(const DeviceGraph& graph, Span<const std::int64_t> ids);
+
+}  // namespace simrun

@@ -1,0 +1,38 @@
+// Small operations on arrays and lists in device memory, which several parts of the engine share.
+#pragma once
+
+#include "kernels/buffer.hpp"
+
+namespace simrun {
+
+// The function i -> first + i.
+template <class T>
+struct CountFrom {
+  T first;
+  SIMRUN_HD T operator()(Offset i) const { return static_cast<T>(first + i); }
+};
+
+template <class T, class V>
+SIMRUN_HD bool contains(Span<T> ascending, V value) {
+  const Offset place = first_not_below(ascending, value);
+  return place < ascending.size() && ascending[place] == value;
+}
+
+// For each of the `entries` of some lists, the list that holds it.
+void find_owners(Span<const Index> offsets, Offset entries, Buffer<Index>& owners);
+
+// List j of the result holds, ascending, every i whose list holds j. There are as many lists as before.
+void transpose(const Lists& lists, Lists& transposed);
+
+// to[i] = from[origins[i]], or `absent` (in its low bytes) where the origin is kNone. Elements have 1, 4 or 8 bytes.
+void gather_elements(Device& device, const void* from, Span<const Index> origins, Offset element_size,
+                     std::uint64_t absent, void* to);
+void fill_elements(Device& device, void* to, Offset count, Offset element_size, std::uint64_t value);
+
+// Device::sum_segments for 32-bit offsets.
+void sum_lists(Device& device, Span<const double> values, Span<const Index> offsets, Span<double> sums);
+
+// to[i] = from[i], which must fit.
+void narrow(Device& device, Span<const std::int64_t> from, Span<Index> to);
+
+}  // namespace simrun

@@ -1,0 +1,167 @@
+#include "sim/engine/documents.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "sim/engine/device_lists.hpp"
+#include "sim/engine/state_document.hpp"
+
+namespace simrun {
+namespace {
+
+// Nodes that have joined count on from the highest id. Where ids are text, or numbers would run out, they are
+// sim_<index>.
+void add_node_ids(Document& document, const NodeIds& ids, Index nodes) {
+  const Index joined = nodes - ids.size();
+  if (ids.are_integers() && (ids.integers.empty() || ids.integers.back() <= INT64_MAX - joined)) {
+    std::vector<std::int64_t> numbers = ids.integers;
+    while (std::ssize(numbers) < nodes) numbers.push_back(numbers.empty() ? 0 : numbers.back() + 1);
+    document.add("nodes/id", std::move(numbers), "node");
+    return;
+  }
+  std::vector<std::string> texts;
+  for (Index node = 0; node < nodes; ++node) {
+    std::string& id = texts.emplace_back(node < ids.size() ? ids.text(node) : "sim_" + std::to_string(node));
+    while (node >= ids.size() && ids.find(id)) id += '_';
+  }
+  document.add("nodes/id", std::move(texts), "node");
+}
+
+void add_attributes(Document& document, const std::vector<Attribute>& attributes, Owner owner,
+                    std::set<std::string> taken, const std::vector<FieldSpec>& model_fields) {
+  for (const FieldSpec& field : model_fields) {
+    if (field.owner == owner && field.recorded) taken.insert(field.name);
+  }
+  const std::string dimension = owner == Owner::node ? "node" : "edge_id";
+  taken.insert(dimension);
+  const auto is_attribute = [&](const std::string& name) {
+    return std::ranges::count(attributes, name, &Attribute::name) > 0;
+  };
+  for (const Attribute& attribute : attributes) {
+    std::string name = attribute.name;
+    if (name.empty() || name.starts_with("sim_")) name.insert(0, "input_");
+    while (taken.contains(name) || (name != attribute.name && is_attribute(name))) name.insert(0, "input_");
+    taken.insert(name);
+    const std::string path = group_of(owner) + "/" + path_component(name);
+    if (attribute.type == Attribute::Type::kInteger) document.add_host(path, std::span(attribute.integers), dimension);
+    if (attribute.type == Attribute::Type::kReal) document.add_host(path, std::span(attribute.reals), dimension);
+    if (attribute.type == Attribute::Type::kText) document.add_host(path, std::span(attribute.texts), dimension);
+  }
+}
+
+class SnapshotBuilder {
+ public:
+  SnapshotBuilder(const RunState& state, const Routes& routes, detail::StepHost& host)
+      : state_(state), graph_(state.graph), routes_(routes), host_(host) {}
+
+  void add_graph() {
+    add("graph/offsets", graph_.offsets.view(), "");
+    add("graph/targets", graph_.heads.view(), "edge");
+    add_by_arc("graph/edge_ids", ValueType::i64, graph_.edge_ids.data());
+    if (!graph_.weighted) return;
+    add("graph/weights", graph_.arc_weights.view(), "edge").attributes["scale"] = routes_.weight_scale;
+  }
+
+  void add_nodes() {
+    add("nodes/alive", graph_.alive.view(), "node");
+    add("nodes/load", routes_.node_loads.view(), "node");
+    add_fields(Owner::node, "node");
+    if (state_.agents.next_id == 0) return;
+    add("agents/id", state_.agents.ids.view(), "agent");
+    add("agents/node", state_.agents.nodes.view(), "agent");
+    add_fields(Owner::agent, "agent");
+  }
+
+  void add_edges() {
+    add("edges/load", routes_.arc_loads.view(), "edge");
+    add_fields(Owner::edge, "edge");
+  }
+
+  void add_pairs() {
+    const Demand pairs = state_.pairs.as_routed(routes_);
+    add("pairs/source", pairs.sources, "pair");
+    add("pairs/destination", pairs.destinations, "pair");
+    add("pairs/amount", pairs.amounts.empty() ? ones(pairs.sources.size()) : pairs.amounts, "pair");
+    add("pairs/hops", routes_.hops.view(), "pair");
+    if (graph_.weighted) add("pairs/cost", routes_.costs.view(), "pair");
+    add_fields(Owner::pair, "pair");
+  }
+
+  void add_lists(const std::string& group, const std::string& entries, const Lists& lists) {
+    add(group + "/offsets", lists.offsets.view(), "");
+    add(group + "/" + entries, lists.entries.view(), "");
+  }
+
+  Document document;
+
+ private:
+  template <class T>
+  Array& add(std::string path, Span<const T> values, const char* dimension) {
+    return document.add_device(std::move(path), values.data(), static_cast<std::size_t>(values.size()), dimension);
+  }
+
+  void add_by_arc(std::string path, ValueType type, const void* by_edge) {
+    void* by_arc = host_.scratch(static_cast<std::size_t>(graph_.arcs() * size_of(type)));
+    gather_elements(state_.device, by_edge, graph_.arc_edges.view(), size_of(type), 0, by_arc);
+    add_device_array(document, std::move(path), type, by_arc, graph_.arcs(), "edge");
+  }
+
+  void add_fields(Owner owner, const char* dimension) {
+    for (const FieldSpec& field : state_.model.fields) {
+      if (field.owner != owner || !field.recorded) continue;
+      std::string path = group_of(owner) + "/" + field.name;
+      if (owner == Owner::edge) {
+        add_by_arc(std::move(path), field.type, field.member->data);
+      } else {
+        add_device_array(document, std::move(path), field.type, field.member->data, field.member->size, dimension);
+      }
+    }
+  }
+
+  Span<const double> ones(Offset count) {
+    const Span<double> values = detail::scratch<double>(host_, count);
+    fill_elements(state_.device, values.data(), count, sizeof(double), math::bits_of(1));
+    return values;
+  }
+
+  const RunState& state_;
+  const DeviceGraph& graph_;
+  const Routes& routes_;
+  detail::StepHost& host_;
+};
+
+}  // namespace
+
+Document describe_graph(const InputGraph& graph, const std::vector<FieldSpec>& model_fields) {
+  Document document;
+  add_node_ids(document, graph.ids, graph.node_count());
+  if (!graph.through.empty()) document.add_host("nodes/through", std::span(graph.through), "node");
+  add_attributes(document, graph.node_attributes, Owner::node, {"id", "through", "alive", "load"}, model_fields);
+  add_attributes(document, graph.edge_attributes, Owner::edge, {"load"}, model_fields);
+  document.add_host("graph/offsets", std::span(graph.offsets));
+  document.add_host("graph/targets", std::span(graph.targets), "edge");
+  document.add_host("graph/edge_ids", std::span(graph.edge_ids), "edge");
+  if (graph.weighted) {
+    const double largest = graph.weights.empty() ? 0 : std::ranges::max(graph.weights);
+    document.add_host("graph/weights", std::span(graph.weights), "edge").attributes["scale"] =
+        weight_scale(largest, graph.node_count());
+  }
+  return document;
+}
+
+Document describe_step(const RunState& state, const Routes& routes, const OutputFields& fields, bool graph_changed,
+                       detail::StepHost& host) {
+  SnapshotBuilder builder(state, routes, host);
+  builder.document.attributes["graph_changed"] = std::int64_t{graph_changed ? 1 : 0};
+  const NodeIds& ids = state.inputs.graph->ids;
+  if (state.graph.nodes() > ids.size()) add_node_ids(builder.document, ids, state.graph.nodes());
+  if (graph_changed && (fields.graph || fields.edges)) builder.add_graph();
+  if (fields.nodes) builder.add_nodes();
+  if (fields.edges) builder.add_edges();
+  if (fields.pairs) builder.add_pairs();
+  if (fields.paths) builder.add_lists("paths", "nodes", routes.paths);
+  if (fields.participation) builder.add_lists("participation", "agents", routes.participation);
+  return std::move(builder.document);
+}
+
+}  // namespace simrun

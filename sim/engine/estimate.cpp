@@ -1,0 +1,130 @@
+#include "sim/engine/estimate.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernels/error.hpp"
+#include "kernels/host_resources.hpp"
+#include "sim/engine/run_state.hpp"
+
+namespace simrun {
+namespace {
+
+constexpr std::size_t kSampledSources = 4;
+
+struct SearchShape {
+  double path_nodes = 0;   // of a path to a random node; none where it cannot be reached
+  double inner_nodes = 0;  // that lie inside any of a source's paths
+};
+
+// By hops, under `lowest`: weights and other tie rules mostly make paths longer and lists fuller.
+SearchShape sample_searches(const InputGraph& graph, const std::vector<Index>& sources) {
+  SearchShape shape;
+  const std::size_t samples = std::min(kSampledSources, sources.size());
+  for (std::size_t sample = 0; sample < samples; ++sample) {
+    std::vector<Index> queue{sources[(2 * sample + 1) * sources.size() / (2 * samples)]};
+    std::vector<Index> hops(graph.node_count(), kNone);
+    hops[queue[0]] = 0;
+    for (std::size_t next = 0; next < queue.size(); ++next) {
+      const Index node = queue[next];
+      const std::size_t reached = queue.size();
+      for (Index arc = graph.offsets[node]; arc < graph.offsets[node + 1]; ++arc) {
+        if (hops[graph.targets[arc]] != kNone) continue;
+        hops[graph.targets[arc]] = hops[node] + 1;
+        queue.push_back(graph.targets[arc]);
+      }
+      if (next == 0) continue;
+      shape.path_nodes += (hops[node] + 1.0) / (graph.node_count() - 1) / static_cast<double>(samples);
+      if (queue.size() > reached) shape.inner_nodes += 1 / static_cast<double>(samples);
+    }
+  }
+  return shape;
+}
+
+double count_pairs(const DestinationSpec& spec, const Travellers& travellers, Index nodes) {
+  const auto sources = static_cast<double>(travellers.sources.size());
+  if (spec.type == DestinationSpec::Type::kFile) return sources;
+  if (spec.type == DestinationSpec::Type::kRandom) return sources * static_cast<double>(spec.count);
+  if (spec.type == DestinationSpec::Type::kAll) return sources * (nodes - 1);
+  const auto is_source = [&](Index node) { return std::ranges::binary_search(travellers.sources, node); };
+  return sources * static_cast<double>(travellers.destinations.size()) -
+         static_cast<double>(std::ranges::count_if(travellers.destinations, is_source));
+}
+
+double count_participation(const Config& config, const Travellers& travellers, double pairs, const SearchShape& shape) {
+  std::vector<Index> sources = travellers.sources;
+  const auto distinct = static_cast<double>(std::unique(sources.begin(), sources.end()) - sources.begin());
+  const double inner = std::min(pairs * std::max(shape.path_nodes - 2, 0.0), distinct * shape.inner_nodes);
+  return config.routing.endpoints ? std::max(inner, pairs * std::min(shape.path_nodes / 2, 1.0)) : inner;
+}
+
+double field_bytes(const DeclaredModel& model, Owner owner, bool recorded_only) {
+  double bytes = 0;
+  for (const FieldSpec& field : model.fields) {
+    if (field.owner == owner && (field.recorded || !recorded_only)) bytes += static_cast<double>(size_of(field.type));
+  }
+  return bytes;
+}
+
+std::int64_t count_snapshots(const Config& config) {
+  const std::int64_t every = config.output.every;
+  return every == 0 ? 1 : config.steps / every + (config.steps % every == 0 ? 1 : 2);
+}
+
+}  // namespace
+
+Estimate estimate_run(const Scenario& scenario, const Inputs& inputs) {
+  const Config& config = scenario.config;
+  const OutputFields& written = config.output.fields;
+  const DeclaredModel model = declare_checked(scenario, inputs);
+  const InputGraph& graph = *inputs.graph;
+  const double nodes = graph.node_count();
+  const double arcs = graph.arc_count();
+  const double weight = graph.weighted ? 8 : 0;
+
+  Estimate estimate{.snapshots = count_snapshots(config)};
+  if (!model.needs.own_pairs) estimate.pairs = count_pairs(config.destinations, *inputs.travellers, graph.node_count());
+  const double pairs = estimate.pairs;
+  estimate.state = nodes * (15 + 2 * field_bytes(model, Owner::node, false)) + arcs * (20 + weight) +
+                   static_cast<double>(graph.edge_count) * (17 + weight + 2 * field_bytes(model, Owner::edge, false)) +
+                   pairs * field_bytes(model, Owner::pair, false);
+  const bool has_paths = written.paths || model.needs.paths;
+  if (config.destinations.type != DestinationSpec::Type::kAll) {
+    estimate.state += pairs * 8;
+    estimate.pair_results = pairs * (4 + weight);
+  } else if (written.pairs || model.needs.pairs || has_paths) {
+    estimate.pair_results = pairs * (20 + weight);
+  }
+
+  const bool has_participation = written.participation || model.needs.participation;
+  const SearchShape shape =
+      has_paths || has_participation ? sample_searches(graph, inputs.travellers->sources) : SearchShape{};
+  const double path_lists = pairs * (8 + 4 * shape.path_nodes);
+  const double participation_lists = 8 * nodes + 4 * count_participation(config, *inputs.travellers, pairs, shape);
+  if (has_paths) estimate.paths = path_lists + pairs * 4 * shape.path_nodes;
+  if (has_participation) estimate.participation = participation_lists * (model.needs.carriers ? 2 : 1);
+
+  estimate.run_file = nodes * 12 + arcs * (12 + weight);
+  if (written.graph || written.edges) estimate.snapshot += estimate.run_file;
+  if (written.nodes) estimate.snapshot += nodes * (9 + field_bytes(model, Owner::node, true));
+  if (written.edges) estimate.snapshot += arcs * (8 + field_bytes(model, Owner::edge, true));
+  if (written.pairs) estimate.snapshot += pairs * (20 + weight + field_bytes(model, Owner::pair, true));
+  if (written.paths) estimate.snapshot += path_lists;
+  if (written.participation) estimate.snapshot += participation_lists;
+  return estimate;
+}
+
+void refuse_oversized_results(const Estimate& estimate, std::size_t memory_at_hand) {
+  const double lists = estimate.pair_results + estimate.paths + estimate.participation;
+  if (lists <= static_cast<double>(memory_at_hand)) return;
+  const auto [size, name] = std::max({std::pair{estimate.pair_results, "pairs"}, std::pair{estimate.paths, "paths"},
+                                      std::pair{estimate.participation, "participation"}},
+                                     [](const auto& a, const auto& b) { return a.first < b.first; });
+  throw InputError(fmt::format(
+      "the results for {:.0f} pairs would take about {} of memory, {} of it for '{}', and {} is at hand. Ask for "
+      "fewer destinations or less in output.fields, or give the run more memory",
+      estimate.pairs, bytes_text(lists), bytes_text(size), name, bytes_text(static_cast<double>(memory_at_hand))));
+}
+
+}  // namespace simrun

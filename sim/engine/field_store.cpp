@@ -1,0 +1,77 @@
+#include "sim/engine/field_store.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "sim/engine/device_lists.hpp"
+
+namespace simrun {
+
+void FieldStore::Column::resize(Offset size) {
+  const Offset width = size_of(spec->type);
+  const Offset kept = std::min(size, values.size() / width);
+  values.resize(size * width);
+  fill_elements(values.device(), values.data() + kept * width, size - kept, width, spec->default_bits);
+  bind();
+}
+
+void FieldStore::Column::bind() {
+  *spec->member = {values.data(), previous.data(), values.size() / size_of(spec->type)};
+}
+
+FieldStore::FieldStore(Device& device, const std::vector<FieldSpec>& specs, Index nodes, Index edges)
+    : device_(device) {
+  for (const FieldSpec& spec : specs) {
+    Column& column = columns_.emplace_back(Column{&spec, Buffer<std::uint8_t>(device), Buffer<std::uint8_t>(device)});
+    column.resize(spec.owner == Owner::node ? nodes : spec.owner == Owner::edge ? edges : 0);
+    if (!spec.from_input.empty()) {
+      device.copy_in(column.values.data(), spec.from_input.data(), column.values.view().bytes());
+    }
+  }
+}
+
+void FieldStore::resize(Owner owner, Offset size) {
+  for (Column& column : columns_) {
+    if (column.spec->owner == owner) column.resize(size);
+  }
+}
+
+void FieldStore::resize(const detail::Storage& member, Offset size) {
+  const auto found = std::ranges::find(columns_, &member, [](const Column& column) { return column.spec->member; });
+  if (found == columns_.end()) throw std::logic_error("the model resizes a field that it has not declared");
+  if (size < 0) throw std::logic_error("the model gives the field '" + found->spec->name + "' a negative size");
+  found->resize(size);
+}
+
+void FieldStore::rearrange(Owner owner, Span<const Index> origins) {
+  for (Column& column : columns_) {
+    if (column.spec->owner != owner) continue;
+    const Offset width = size_of(column.spec->type);
+    Buffer<std::uint8_t> moved(device_, origins.size() * width);
+    gather_elements(device_, column.values.data(), origins, width, column.spec->default_bits, moved.data());
+    column.values.swap(moved);
+    column.bind();
+  }
+}
+
+void FieldStore::remember() {
+  for (Column& column : columns_) {
+    if (column.spec->owner != Owner::node && column.spec->owner != Owner::edge) continue;
+    column.previous.copy_from(column.values.view());
+    column.bind();
+  }
+}
+
+void FieldStore::list_state(StateList& state) {
+  for (Column& column : columns_) {
+    const FieldSpec& spec = *column.spec;
+    const auto reset = [&column](Offset size) -> void* {
+      column.resize(size);
+      return column.values.data();
+    };
+    state.arrays.push_back(
+        {"model/" + group_of(spec.owner) + "/" + spec.name, spec.type, spec.member->data, spec.member->size, reset});
+  }
+}
+
+}  // namespace simrun

@@ -1,0 +1,58 @@
+// Who travels where in each step: as the `destinations` section says, until the model sets pairs of its own.
+#pragma once
+
+#include "kernels/routing/router.hpp"
+#include "sim/engine/field_store.hpp"
+#include "sim/engine/inputs.hpp"
+#include "sim/engine/pair_generation.hpp"
+#include "sim/model/step_host.hpp"
+
+namespace simrun {
+
+class PairSet {
+ public:
+  // All arguments outlive the set, which keeps the pair fields as long as its list.
+  PairSet(Device& device, const Config& config, const Travellers& travellers, FieldStore& fields, Index nodes,
+          bool set_by_model);
+
+  // Before a step is routed: takes the model's pairs, or draws anew if that is due, or serves nodes that have joined.
+  void begin_step(std::int64_t step, Index nodes);
+  // Room for the pairs of the next step.
+  detail::PairColumns queue(Offset count);
+
+  // Whether the pairs are `all`, of which only the router makes a list.
+  bool is_product() const;
+  Offset count() const;
+  Demand demand() const;
+  // The list of pairs, which for `all` is the one that the router was asked to make.
+  Demand as_routed(const Routes& routes) const;
+
+  void list_state(StateList& state);
+  // After the state has been restored.
+  void restored(Index nodes, bool destinations_changed);
+
+ private:
+  void take_queued();
+  void extend_inputs(Index nodes);
+  void generate(std::int64_t step, Offset first_origin);
+
+  Device& device_;
+  const Config& config_;
+  const Travellers& travellers_;
+  FieldStore& fields_;
+  Index nodes_ = 0;
+  bool stale_ = false;
+
+  Buffer<Index> origins_{device_};
+  Buffer<Index> set_{device_};
+  Buffer<double> source_factors_{device_};
+  Buffer<double> destination_factors_{device_};
+
+  bool set_by_model_;
+  PairTable table_{device_};
+  bool has_queued_ = false;
+  PairTable queued_{device_};
+  Buffer<Index> queued_heirs_of_{device_};
+};
+
+}  // namespace simrun

@@ -1,0 +1,66 @@
+#include "sim/engine/run_state.hpp"
+
+#include <fmt/core.h>
+
+#include "kernels/error.hpp"
+
+namespace simrun {
+
+DeclaredModel declare_checked(const Scenario& scenario, const Inputs& inputs) {
+  DeclaredModel model(*scenario.model.type, scenario.config, inputs.graph.get());
+  const DestinationSpec& spec = scenario.config.destinations;
+  const Index others = inputs.graph->node_count() - 1;
+  if (!model.needs.own_pairs && spec.type == DestinationSpec::Type::kRandom && spec.count > others) {
+    throw InputError(fmt::format(
+        "destinations.count: each agent is to have {} destinations, but has only {} other nodes to choose from. "
+        "Lower it, or set 'destinations.type: all'",
+        spec.count, others));
+  }
+  return model;
+}
+
+RunState::RunState(Device& on, const Scenario& scenario, Inputs loaded)
+    : device(on),
+      config(scenario.config),
+      inputs(std::move(loaded)),
+      model(declare_checked(scenario, inputs)),
+      graph(device, *inputs.graph),
+      edits(graph),
+      fields(device, model.fields, graph.nodes(), graph.edges()),
+      pairs(device, config, *inputs.travellers, fields, graph.nodes(), model.needs.own_pairs),
+      agents{device} {}
+
+void RunState::begin_step() {
+  ++step;
+  joined = edits.joining;
+  Buffer<Index> edge_origins(device);
+  if (apply_edits(edits, graph, edge_origins)) fields.rearrange(Owner::edge, edge_origins.view());
+  if (joined > 0) {
+    fields.resize(Owner::node, graph.nodes());
+    index_agents(agents, graph.nodes());
+  }
+  pairs.begin_step(step, graph.nodes());
+}
+
+StateList RunState::list() {
+  StateList state;
+  graph.list_state(state);
+  state.add("graph/joined", joined);
+  edits.list_state(state);
+  pairs.list_state(state);
+  agents.list_state(state);
+  fields.list_state(state);
+  for (const ScalarSpec& scalar : model.scalars) {
+    state.scalars.push_back({"model/scalars/" + scalar.name, scalar.type, scalar.member});
+  }
+  return state;
+}
+
+void RunState::restored(bool destinations_changed) {
+  find_tails(graph);
+  index_arcs(graph);
+  index_agents(agents, graph.nodes());
+  pairs.restored(graph.nodes(), destinations_changed);
+}
+
+}  // namespace simrun

@@ -1,0 +1,234 @@
+#include "sim/engine/runner.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "kernels/error.hpp"
+#include "kernels/host_resources.hpp"
+#include "output/document_file.hpp"
+#include "output/run_layout.hpp"
+#include "sim/engine/estimate.hpp"
+#include "sim/engine/provenance.hpp"
+#include "sim/engine/running_median.hpp"
+#include "sim/engine/stop_signals.hpp"
+#include "sim/engine/stopwatch.hpp"
+
+namespace simrun {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double kSecondsBetweenCheckpoints = 600;
+
+Compression compression_of(const OutputSpec& output) {
+  constexpr std::array kInOrder{Compression::kAuto, Compression::kOff, Compression::kCpu, Compression::kGpu};
+  return kInOrder.at(static_cast<std::size_t>(output.compression));
+}
+
+void tell(const Notify& listener, const std::string& line) {
+  if (listener) listener(line);
+}
+
+void warn_of_small_disk(const Estimate& estimate, const OutputSpec& output, const Notify& notify) {
+  std::error_code unknown;
+  fs::path folder = fs::absolute(output.dir.empty() ? "runs" : output.dir);
+  while (!fs::exists(folder, unknown) && folder.has_relative_path()) folder = folder.parent_path();
+  const auto free = static_cast<double>(fs::space(folder, unknown).available);
+  if (unknown || estimate.disk() <= free) return;
+  tell(notify, fmt::format("the run may write {} before compression, and {} has {} free", bytes_text(estimate.disk()),
+                           folder.string(), bytes_text(free)));
+}
+
+// All checks that come before device memory is taken. Returns the scenario, for a member's initialiser.
+const Scenario& checked(const Scenario& scenario, const Inputs& inputs, Device& device, const RunOptions& options) {
+  const OutputSpec& output = scenario.config.output;
+  check_output_folder(scenario.config, options.existing);
+  check_compression(compression_of(output), device);
+  const Estimate estimate = estimate_run(scenario, inputs);
+  refuse_oversized_results(estimate, device.memory().available);
+  warn_of_small_disk(estimate, output, options.simulation.notify);
+  return scenario;
+}
+
+class FolderRun {
+ public:
+  FolderRun(const Scenario& scenario, const Inputs& inputs, Device& device, const RunOptions& options)
+      : scenario_(checked(scenario, inputs, device, options)),
+        inputs_(inputs),
+        device_(device),
+        options_(options),
+        simulation_(scenario, inputs, device, options.simulation) {
+    const RunLayout layout(config().output.dir);
+    const bool resumes = options.existing == ExistingRun::kResume && fs::exists(layout.run_file);
+    if (resumes) refuse_changes(read_document(layout.run_file), scenario, inputs);
+    // A branch with checkpoints of its own does not need its origin any more.
+    if (!resumes || layout.checkpoints.steps().empty()) branch();
+  }
+
+  RunResult run() {
+    const int threads = config().threads > 0 ? config().threads : usable_cores();
+    RunFolder folder(device_, {config().output.dir, options_.config_name, options_.existing,
+                               compression_of(config().output), threads, options_.simulation.notify});
+    const std::optional<Checkpoint> checkpoint = folder.newest_checkpoint();
+    if (checkpoint) {
+      simulation_.restore(checkpoint->document);
+      if (simulation_.finished() && folder.says_finished()) return result(folder, RunStatus::kFinished, true);
+    }
+    try {
+      checkpoint ? resume(folder) : start(folder);
+      while (!simulation_.finished() && !interrupted_) advance(folder);
+      RunResult outcome = result(folder, simulation_.finished() ? RunStatus::kFinished : RunStatus::kStopped, false);
+      folder.finish(outcome.summary);
+      return outcome;
+    } catch (const std::exception& failure) {
+      RunSummary failed = summary(RunStatus::kFailed);
+      failed.more["error"] = failure.what();
+      folder.finish(failed);
+      throw;
+    }
+  }
+
+ private:
+  const Config& config() const { return scenario_.config; }
+
+  void branch() {
+    if (config().start_from.empty() || simulation_.step() >= 0) return;
+    start_from_checkpoint(simulation_, config(), options_.simulation.notify);
+    tell(options_.inform,
+         fmt::format("branching from step {} of {}", simulation_.step(), config().start_from.string()));
+  }
+
+  void start(RunFolder& folder) {
+    branch();
+    Document run_file = simulation_.describe_inputs();
+    add_provenance(run_file, scenario_, inputs_);
+    run_file.attributes["device"] = device_.name();
+    run_file.attributes["hardware"] = device_.hardware();
+    run_file.attributes["command_line"] = options_.command_line;
+    folder.start(run_file, simulation_.metric_columns());
+    tell(options_.inform, "writing to " + folder.path().string());
+  }
+
+  void resume(RunFolder& folder) {
+    last_done_ = simulation_.step();
+    if (last_done_ > config().steps) {
+      throw InputError(fmt::format("cannot resume: steps is {}, and the run has done {}", config().steps, last_done_));
+    }
+    folder.resume(last_done_, snapshot_is_due(), simulation_.metric_columns());
+    tell(options_.inform, fmt::format("resuming {} after step {}", folder.path().string(), last_done_));
+    // With fewer steps than it was stopped with, a run may end at its checkpoint.
+    if (snapshot_is_due() && !fs::exists(RunLayout(folder.path()).snapshots.file(last_done_))) write_snapshot(folder);
+  }
+
+  void advance(RunFolder& folder) {
+    simulation_.advance();
+    last_done_ = simulation_.step();
+    if (last_done_ > 0) {
+      route_ms_.add(simulation_.times().route_ms);
+      step_ms_.add(simulation_.times().step_ms);
+    }
+    folder.add_metrics(last_done_, simulation_.metrics());
+    if (snapshot_is_due()) write_snapshot(folder);
+    interrupted_ = options_.should_stop ? options_.should_stop() : stop_requested();
+    if (checkpoint_is_due()) {
+      folder.write_checkpoint(last_done_, simulation_.checkpoint());
+      since_checkpoint_ = {};
+    }
+    if (options_.after_step) options_.after_step(simulation_);
+  }
+
+  void write_snapshot(RunFolder& folder) {
+    folder.write_snapshot(simulation_.step(), simulation_.snapshot(config().output.fields));
+  }
+
+  bool snapshot_is_due() const {
+    const std::int64_t every = config().output.every;
+    return simulation_.finished() || (every > 0 && simulation_.step() % every == 0);
+  }
+
+  bool checkpoint_is_due() const {
+    if (simulation_.finished() || interrupted_) return true;
+    const std::int64_t every = config().output.checkpoint_every;
+    if (every == 0) return since_checkpoint_.seconds() >= kSecondsBetweenCheckpoints;
+    return simulation_.step() > 0 && simulation_.step() % every == 0;
+  }
+
+  // A run of step 0 alone gives that step's times.
+  RunSummary summary(RunStatus status) const {
+    return {
+        .status = status,
+        .device = device_.name(),
+        .steps = last_done_,
+        .route_ms = route_ms_.empty() ? simulation_.times().route_ms : route_ms_.value(),
+        .step_ms = step_ms_.empty() ? simulation_.times().step_ms : step_ms_.value(),
+        .seconds = since_start_.seconds(),
+        .more = {{"hardware", device_.hardware()}, {"peak_memory", static_cast<std::int64_t>(device_.memory().peak)}}};
+  }
+
+  RunResult result(RunFolder& folder, RunStatus status, bool was_finished) {
+    if (!was_finished) folder.flush();
+    last_done_ = simulation_.step();
+    RunResult outcome{folder.path(),
+                      summary(status),
+                      simulation_.stopped_by_model(),
+                      was_finished,
+                      simulation_.metric_columns(),
+                      {simulation_.metrics().begin(), simulation_.metrics().end()}};
+    outcome.summary.state_hash = hash_text(simulation_.state_hash());
+    return outcome;
+  }
+
+  Stopwatch since_start_;
+  const Scenario& scenario_;
+  const Inputs& inputs_;
+  Device& device_;
+  const RunOptions& options_;
+  Simulation simulation_;
+
+  Stopwatch since_checkpoint_;
+  RunningMedian route_ms_;
+  RunningMedian step_ms_;
+  std::int64_t last_done_ = 0;
+  bool interrupted_ = false;
+};
+
+}  // namespace
+
+void rehearse_run(const Scenario& scenario, const Inputs& inputs, Device& device, const RunOptions& options) {
+  const FolderRun run(scenario, inputs, device, options);
+}
+
+RunResult run_in_folder(const Scenario& scenario, const Inputs& inputs, Device& device, const RunOptions& options) {
+  return FolderRun(scenario, inputs, device, options).run();
+}
+
+void check_output_folder(const Config& config, ExistingRun existing) {
+  const fs::path& dir = config.output.dir;
+  if (dir.empty()) {
+    if (existing == ExistingRun::kResume) throw InputError("--resume needs an output.dir, to know which run is meant");
+    return;
+  }
+  if (std::error_code absent; fs::equivalent(dir, config.start_from, absent)) {
+    throw InputError("start_from: a branch needs an output.dir of its own; --resume continues a run in place");
+  }
+  check_run_folder(dir, existing);
+}
+
+void start_from_checkpoint(Simulation& simulation, const Config& config, const Notify& notify) {
+  const std::string origin = config.start_from.string();
+  const std::optional<Checkpoint> checkpoint = read_newest_checkpoint(config.start_from, notify);
+  if (!checkpoint) throw InputError(fmt::format("start_from: {} is not a run folder with a checkpoint", origin));
+  if (checkpoint->step >= config.steps) {
+    throw InputError(
+        fmt::format("start_from: {} has done {} steps; a branch counts on from there, so steps ({}) must be more",
+                    origin, checkpoint->step, config.steps));
+  }
+  try {
+    simulation.restore(checkpoint->document, Simulation::Restart::kBranch);
+  } catch (const InputError& misfit) {
+    throw InputError(fmt::format("start_from: {}: {}", origin, misfit.what()));
+  }
+}
+
+}  // namespace simrun

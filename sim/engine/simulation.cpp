@@ -1,0 +1,279 @@
+#include "sim/engine/simulation.hpp"
+
+#include <fmt/core.h>
+
+#include <chrono>
+
+#include "kernels/error.hpp"
+#include "sim/config/words.hpp"
+#include "sim/config/yaml.hpp"
+#include "sim/engine/documents.hpp"
+#include "sim/engine/model_host.hpp"
+#include "sim/engine/routing_spec.hpp"
+#include "sim/engine/state_document.hpp"
+#include "sim/engine/stopwatch.hpp"
+
+namespace simrun {
+namespace {
+
+std::vector<MetricColumn> columns_of(const DeclaredModel& model) {
+  std::vector<MetricColumn> columns{
+      {"mean_hops"}, {"unreachable", true}, {"max_load"}, {"alive", true}, {"edges", true}};
+  for (const ScalarSpec& scalar : model.scalars) {
+    if (!scalar.is_metric) continue;
+    columns.push_back({scalar.name, scalar.type != ValueType::f32 && scalar.type != ValueType::f64});
+  }
+  return columns;
+}
+
+RouteOptions route_options_for(const Config& config, const ModelNeeds& needs, bool snapshots) {
+  const OutputFields& fields = config.output.fields;
+  return {.ties = ties_of(config.routing),
+          .method = method_of(config.routing),
+          .endpoints = config.routing.endpoints,
+          .list_pairs = needs.pairs || (snapshots && fields.pairs),
+          .paths = needs.paths || (snapshots && fields.paths),
+          .participation = needs.participation || (snapshots && fields.participation),
+          .efficiency = needs.efficiency};
+}
+
+template <class T>
+void add_view(StateList& state, const char* name, Span<const T> values) {
+  state.arrays.push_back({name, detail::value_type_of<T>(), values.data(), values.size(), {}});
+}
+
+// The `destinations` section, with a file named by its content.
+std::string describe_destinations(const RunState& state) {
+  Value section = to_value(state.config).at("destinations");
+  for (const InputFile& file : state.inputs.travellers->files) section.set("file", Value::text(file.hash));
+  return emit_yaml_line(section);
+}
+
+std::uint64_t parse_hash(const std::string& text) { return std::stoull(text, nullptr, 16); }
+
+}  // namespace
+
+std::vector<MetricColumn> check_scenario(const Scenario& scenario, const Inputs& inputs) {
+  return columns_of(declare_checked(scenario, inputs));
+}
+
+std::string hash_text(std::uint64_t hash) { return fmt::format("{:016x}", hash); }
+
+class Simulation::Impl {
+ public:
+  Impl(const Scenario& scenario, Inputs inputs, Device& device, SimulationOptions given)
+      : options(std::move(given)),
+        state(device, scenario, std::move(inputs)),
+        host(state, options.notify),
+        columns(columns_of(state.model)),
+        input_hash(structure_hash()),
+        route_options_(route_options_for(state.config, state.model.needs, options.snapshots)),
+        own_routes_(device) {
+    if (options.router == nullptr) options.router = &own_router_.emplace(device);
+    host.prepare();
+  }
+
+  void advance() {
+    Device& device = state.device;
+    const Stopwatch whole;
+    host.release_scratch();
+    forget_step();
+    {
+      const Phase phase(device, "edits");
+      state.begin_step();
+      device.synchronize();
+    }
+    const Stopwatch routing;
+    const Routes& routed = routes();
+    times.route_ms = routing.milliseconds();
+    {
+      const Phase phase(device, "update");
+      host.update(routed);
+    }
+    collect_metrics(routed);
+    times.step_ms = whole.milliseconds();
+  }
+
+  // Routes follow from the state, so a checkpoint holds none and they are made again if asked for.
+  const Routes& routes() {
+    if (state.step < 0) throw std::logic_error("a simulation has no routes before its first step");
+    if (routes_ != nullptr) return *routes_;
+    route_options_.random = RandomStream(state.config.seed, state.step, "sim_ties");
+    if (state.step > 0 || options.first_routes == nullptr) {
+      route_into(own_routes_);
+      routes_ = &own_routes_;
+    } else {
+      FirstRoutes& shared = *options.first_routes;
+      if (const std::uint64_t key = routing_key(); shared.made_for != key) {
+        shared.made_for.reset();
+        route_into(shared.routes);
+        shared.made_for = key;
+      }
+      routes_ = &shared.routes;
+    }
+    give_notices(*routes_);
+    return *routes_;
+  }
+
+  std::uint64_t state_hash() {
+    if (!hash) {
+      StateList list = state.list();
+      add_view(list, "nodes/load", routes().node_loads.view());
+      add_view(list, "edges/load", routes().arc_loads.view());
+      hash = hash_of(state.device, list);
+    }
+    return *hash;
+  }
+
+  std::uint64_t structure_hash() {
+    StateList list;
+    state.graph.list_structure(list);
+    return hash_of(state.device, list);
+  }
+
+  void forget_step() {
+    routes_ = nullptr;
+    hash.reset();
+  }
+
+  void check_routed_for(const OutputFields& fields) const {
+    if ((fields.paths && !route_options_.paths) || (fields.participation && !route_options_.participation) ||
+        (fields.pairs && state.pairs.is_product() && !route_options_.list_pairs && !route_options_.paths)) {
+      throw std::logic_error("a snapshot was asked for more than output.fields names");
+    }
+  }
+
+  SimulationOptions options;
+  RunState state;
+  ModelHost host;
+  const std::vector<MetricColumn> columns;
+  const std::uint64_t input_hash;  // of the graph as loaded
+  std::vector<double> metrics;
+  StepTimes times;
+  std::optional<std::uint64_t> hash;
+
+ private:
+  void route_into(Routes& result) {
+    const Phase phase(state.device, "routing");
+    options.router->route(state.graph.for_routing(), state.pairs.demand(), route_options_, result);
+    state.device.synchronize();
+  }
+
+  // A hash of all that the routes depend on.
+  std::uint64_t routing_key() {
+    StateList list;
+    state.graph.list_state(list);
+    Demand demand = state.pairs.demand();
+    list.add("all", demand.all);
+    add_view(list, "sources", demand.sources);
+    add_view(list, "destinations", demand.destinations);
+    add_view(list, "amounts", demand.amounts);
+    add_view(list, "source_factors", demand.source_factors);
+    add_view(list, "destination_factors", demand.destination_factors);
+    std::uint64_t seed = route_options_.ties == Ties::random ? state.config.seed : 0;
+    list.add("seed", seed);
+    list.add("ties", route_options_.ties);
+    list.add("method", route_options_.method);
+    list.add("endpoints", route_options_.endpoints);
+    list.add("list_pairs", route_options_.list_pairs);
+    list.add("paths", route_options_.paths);
+    list.add("participation", route_options_.participation);
+    list.add("efficiency", route_options_.efficiency);
+    return hash_of(state.device, list);
+  }
+
+  void give_notices(const Routes& routed) {
+    const Method forced = route_options_.method;
+    if (forced != Method::automatic && routed.method != forced && routed.method != Method::automatic &&
+        !std::exchange(told_of_method_, true)) {
+      host.warn(fmt::format("routing.method: '{}' cannot serve step {} on {}, so '{}' does; the results are the same",
+                            name_of(forced), state.step, state.device.name(), name_of(routed.method)));
+    }
+    if (routed.lost_weights > 0 && !std::exchange(told_of_weights_, true)) {
+      host.warn(fmt::format("step {}: {} arcs have weights too small beside the largest, and count as {} each",
+                            state.step, routed.lost_weights, 1 / routed.weight_scale));
+    }
+  }
+
+  void collect_metrics(const Routes& routed) {
+    metrics = {routed.mean_hops, static_cast<double>(routed.unreachable), routed.max_load,
+               static_cast<double>(state.graph.alive_count), static_cast<double>(state.graph.edges())};
+    for (const ScalarSpec& scalar : state.model.scalars) {
+      if (scalar.is_metric) metrics.push_back(value_of(scalar));
+    }
+  }
+
+  RouteOptions route_options_;
+  std::optional<Router> own_router_;
+  Routes own_routes_;
+  const Routes* routes_ = nullptr;  // of the present step, once it is routed
+  bool told_of_method_ = false;
+  bool told_of_weights_ = false;
+};
+
+Simulation::Simulation(const Scenario& scenario, Inputs inputs, Device& device, SimulationOptions options) {
+  if (device.kind() == DeviceKind::cuda && !scenario.model.type->runs_on_gpu) {
+    throw InputError(fmt::format("device: the model {} was compiled without nvcc, and runs on the CPU only",
+                                 in_quotes(scenario.model.type->name)));
+  }
+  impl_ = std::make_unique<Impl>(scenario, std::move(inputs), device, std::move(options));
+}
+
+Simulation::~Simulation() = default;
+
+void Simulation::advance() { impl_->advance(); }
+std::int64_t Simulation::step() const { return impl_->state.step; }
+bool Simulation::finished() const { return stopped_by_model() || step() >= impl_->state.config.steps; }
+bool Simulation::stopped_by_model() const { return impl_->state.stopped && step() >= 0; }
+
+const std::vector<MetricColumn>& Simulation::metric_columns() const { return impl_->columns; }
+std::span<const double> Simulation::metrics() const { return impl_->metrics; }
+StepTimes Simulation::times() const { return impl_->times; }
+std::uint64_t Simulation::state_hash() { return impl_->state_hash(); }
+RouteGraph Simulation::graph() const { return impl_->state.graph.for_routing(); }
+const Routes& Simulation::routes() { return impl_->routes(); }
+
+Document Simulation::describe_inputs() const {
+  return describe_graph(*impl_->state.inputs.graph, impl_->state.model.fields);
+}
+
+Document Simulation::snapshot(const OutputFields& fields) {
+  impl_->check_routed_for(fields);
+  impl_->host.release_scratch();
+  const bool graph_changed = impl_->structure_hash() != impl_->input_hash;
+  Document snapshot = describe_step(impl_->state, routes(), fields, graph_changed, impl_->host);
+  snapshot.attributes["state_hash"] = hash_text(state_hash());
+  impl_->host.record(routes(), snapshot);
+  return snapshot;
+}
+
+Document Simulation::checkpoint() {
+  RunState& state = impl_->state;
+  Document checkpoint;
+  checkpoint.attributes = {{"step", state.step},
+                           {"state_hash", hash_text(state_hash())},
+                           {"stopped_by_model", std::int64_t{state.stopped ? 1 : 0}},
+                           {"input_graph_hash", hash_text(impl_->input_hash)},
+                           {"destinations", describe_destinations(state)}};
+  checkpoint.add("metrics", impl_->metrics, "metric");
+  save_state(state.list(), checkpoint);
+  return checkpoint;
+}
+
+void Simulation::restore(const Document& checkpoint, Restart restart) {
+  RunState& state = impl_->state;
+  if (parse_hash(checkpoint.text_attribute("input_graph_hash")) != impl_->input_hash) {
+    throw InputError("graph: the checkpoint is of a run on another graph, or with other weights");
+  }
+  const bool resumes = restart == Restart::kResume;
+  impl_->forget_step();
+  restore_state(state.device, checkpoint, state.list());
+  state.step = checkpoint.integer_attribute("step");
+  state.stopped = resumes && checkpoint.integer_attribute("stopped_by_model") != 0;
+  state.restored(!resumes && checkpoint.text_attribute("destinations") != describe_destinations(state));
+  const std::span<const double> metrics = checkpoint.values<double>("metrics");
+  impl_->metrics.assign(metrics.begin(), metrics.end());
+  impl_->hash = parse_hash(checkpoint.text_attribute("state_hash"));
+}
+
+}  // namespace simrun

@@ -1,0 +1,71 @@
+#include "sim/engine/state_document.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "kernels/error.hpp"
+
+namespace simrun {
+namespace {
+
+ElementType element_type(ValueType type) {
+  return visit_type(type, [](auto zero) { return element_type_of<decltype(zero)>(); });
+}
+
+const Array& stored_part(const Document& checkpoint, const std::string& name, ValueType type) {
+  const Array* array = checkpoint.find(name);
+  if (array == nullptr) throw InputError("the checkpoint has no '" + name + "': it is of another model");
+  if (array->type != element_type(type)) {
+    throw InputError("'" + name + "' has another type in the checkpoint: it is of another model");
+  }
+  if (array->on_device) throw std::logic_error("a checkpoint to restore must be in host memory");
+  return *array;
+}
+
+void refuse_unknown_parts(const Document& checkpoint, const StateList& state) {
+  for (const Array& array : checkpoint.arrays()) {
+    if (array.path.starts_with("model/") && std::ranges::count(state.arrays, array.path, &StateArray::name) == 0 &&
+        std::ranges::count(state.scalars, array.path, &StateScalar::name) == 0) {
+      throw InputError("the checkpoint holds '" + array.path + "', which this model does not declare");
+    }
+  }
+}
+
+}  // namespace
+
+Array& add_device_array(Document& document, std::string path, ValueType type, const void* data, Offset size,
+                        std::string dimension) {
+  return document.add({.path = std::move(path),
+                       .dimension = std::move(dimension),
+                       .type = element_type(type),
+                       .size = static_cast<std::size_t>(size),
+                       .data = data,
+                       .on_device = true});
+}
+
+void save_state(const StateList& state, Document& checkpoint) {
+  for (const StateArray& array : state.arrays) {
+    add_device_array(checkpoint, array.name, array.type, array.data, array.size);
+  }
+  for (const StateScalar& scalar : state.scalars) {
+    visit_type(scalar.type, [&](auto value) {
+      std::memcpy(&value, scalar.value, sizeof value);
+      checkpoint.add(scalar.name, std::vector<decltype(value)>(1, value), "one");
+    });
+  }
+}
+
+void restore_state(Device& device, const Document& checkpoint, const StateList& state) {
+  refuse_unknown_parts(checkpoint, state);
+  for (const StateArray& array : state.arrays) {
+    const Array& stored = stored_part(checkpoint, array.name, array.type);
+    device.copy_in(array.reset(static_cast<Offset>(stored.size)), stored.data, stored.bytes());
+  }
+  for (const StateScalar& scalar : state.scalars) {
+    const Array& stored = stored_part(checkpoint, scalar.name, scalar.type);
+    if (stored.size != 1) throw InputError("'" + scalar.name + "' in the checkpoint is not one number");
+    std::memcpy(scalar.value, stored.data, stored.bytes());
+  }
+}
+
+}  // namespace simrun

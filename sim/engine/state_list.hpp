@@ -1,0 +1,47 @@
+// The named parts of a run's state. Each part of the engine lists its own once, and so has them hashed, saved and
+// restored. The names are those in checkpoints, and a promise to later versions.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "kernels/buffer.hpp"
+#include "sim/engine/field_spec.hpp"
+
+namespace simrun {
+
+struct StateArray {
+  std::string name;
+  ValueType type;
+  const void* data;  // on the device
+  Offset size;
+  std::function<void*(Offset)> reset;  // makes room for that many elements
+};
+
+struct StateScalar {
+  std::string name;
+  ValueType type;
+  void* value;  // on the host
+};
+
+struct StateList {
+  std::vector<StateArray> arrays;
+  std::vector<StateScalar> scalars;
+
+  template <class T>
+  void add(std::string name, Buffer<T>& buffer) {
+    arrays.push_back({std::move(name), detail::value_type_of<T>(), buffer.data(), buffer.size(),
+                      [&buffer](Offset size) -> void* { return buffer.reset(size).data(); }});
+  }
+
+  template <class T>
+  void add(std::string name, T& scalar) {
+    scalars.push_back({std::move(name), detail::value_type_of<T>(), &scalar});
+  }
+};
+
+// Of names, sizes and values; all NaNs are alike, since devices differ in theirs. Waits for the device once.
+std::uint64_t hash_of(Device& device, const StateList& state);
+
+}  // namespace simrun

@@ -1,0 +1,82 @@
+#include "tools/cli/command_line.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "kernels/error.hpp"
+#include "sim/engine/provenance.hpp"
+
+namespace simrun::cli {
+
+Command Command::subcommand(const std::string& name, const std::string& help) {
+  return {*app_.add_subcommand(name, help), chosen_};
+}
+
+template <class T>
+void Command::optional(const std::string& name, T& variable, const std::string& help) {
+  app_.add_option(name, variable, help)->type_name(name.starts_with("-") ? "VALUE" : "");
+}
+
+template <class T>
+void Command::required(const std::string& name, T& variable, const std::string& help) {
+  optional(name, variable, help);
+  app_.get_option(name)->required();
+}
+
+#define SIMRUN_ARGUMENT_TYPE(...)                                                        \
+  template void Command::optional(const std::string&, __VA_ARGS__&, const std::string&); \
+  template void Command::required(const std::string&, __VA_ARGS__&, const std::string&)
+SIMRUN_ARGUMENT_TYPE(std::string);
+SIMRUN_ARGUMENT_TYPE(int);
+SIMRUN_ARGUMENT_TYPE(std::int64_t);
+SIMRUN_ARGUMENT_TYPE(double);
+SIMRUN_ARGUMENT_TYPE(std::vector<std::string>);
+
+void Command::flag(const std::string& name, bool& variable, const std::string& help) {
+  app_.add_flag(name, variable, help);
+}
+
+void Command::pass_through(std::vector<std::string>& arguments) {
+  app_.set_help_flag();
+  app_.prefix_command();
+  app_.parse_complete_callback([&app = app_, &arguments] { arguments = app.remaining(); });
+}
+
+// The program's own callback comes after a subcommand's.
+void Command::action(Action action) {
+  app_.final_callback([&chosen = chosen_, action = std::move(action)] {
+    if (!chosen) chosen = action;
+  });
+}
+
+int dispatch(int argc, const char* const* argv, const std::function<void(Command)>& define) {
+  CLI::App app("Agent-based simulation on networks, on a GPU or the CPU.", "simrun");
+  app.set_version_flag("--version", std::string("simrun ") + program_version());
+  app.require_subcommand(0, 1);
+  Command::Action chosen;
+  define(Command(app, chosen));
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(error.what() + std::string("; see simrun --help"));
+  }
+  return chosen();
+}
+
+std::string command_line_text(int argc, const char* const* argv) {
+  constexpr const char* kPlain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%";
+  std::string line;
+  for (int i = 0; i < argc; ++i) {
+    const std::string_view argument = argv[i];
+    const char* quote = !argument.empty() && argument.find_first_not_of(kPlain) == std::string::npos ? "" : "'";
+    line += std::string(i == 0 ? "" : " ") + quote;
+    for (const char letter : argument) line += letter == '\'' ? "'\\''" : std::string(1, letter);
+    line += quote;
+  }
+  return line;
+}
+
+}  // namespace simrun::cli

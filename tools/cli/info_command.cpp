@@ -1,0 +1,46 @@
+// simrun info
+#include <fmt/core.h>
+
+#include "kernels/backends.hpp"
+#include "kernels/gpu_deflate.hpp"
+#include "kernels/host_resources.hpp"
+#include "models/built_in.hpp"
+#include "sim/engine/provenance.hpp"
+#include "tools/cli/commands.hpp"
+
+namespace simrun::cli {
+namespace {
+
+void print_fact(std::string_view topic, const std::string& fact) { fmt::print("{:<13}{}\n", topic, fact); }
+
+void print_gpus() {
+  const GpuSurvey& survey = survey_gpus();
+  print_fact("CUDA", survey.built_with.empty() ? "not built in" : survey.built_with);
+  for (const Gpu& gpu : survey.gpus) {
+    print_fact(fmt::format("cuda:{}", gpu.ordinal),
+               fmt::format("{}, {}, compute capability {}.{}{}", gpu.name, bytes_text(gpu.memory), gpu.capability / 10,
+                           gpu.capability % 10, gpu.problem.empty() ? "" : "; cannot be used: " + gpu.problem));
+  }
+  if (!survey.problem.empty()) print_fact("GPU", "none can be used: " + survey.problem);
+  const std::string& problem = gpu_deflate_problem();
+  print_fact("compression", problem.empty() ? "on the CPU, and on a GPU with nvCOMP" : "on the CPU only: " + problem);
+}
+
+int print_info() {
+  print_fact("simrun", fmt::format("{} (commit {})", program_version(), program_commit()));
+  print_fact("cpu",
+             fmt::format("{}, {} cores and {} at hand", processor_name(), usable_cores(), bytes_text(usable_memory())));
+  print_gpus();
+  std::string names;
+  for (const ModelType* model : built_in_models()) names += (names.empty() ? "" : ", ") + std::string(model->name);
+  print_fact("models", names);
+  return kDone;
+}
+
+}  // namespace
+
+void add_info_command(Command program) {
+  program.subcommand("info", "Say what was built, and which devices can be used").action(print_info);
+}
+
+}  // namespace simrun::cli

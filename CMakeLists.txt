@@ -19,3 +19,5 @@ foreach(folder IN LISTS simrun_folders)
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+include(cmake/install.cmake)

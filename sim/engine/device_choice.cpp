@@ -22,20 +22,16 @@ int first_usable_gpu() {
   return usable == gpus.end() ? 0 : usable->ordinal;
 }
 
-DeviceChoice open_automatically(const Scenario& scenario, const InputGraph& graph) {
-  const Config& config = scenario.config;
-  const auto cpu = [&](std::string reason) {
-    return DeviceChoice{open_cpu(config.threads, config.memory_limit), std::move(reason)};
-  };
-  if (is_small(config, graph) && config.output.compression != OutputSpec::Compression::kGpu) {
-    return cpu("the run is too small to repay starting a GPU");
-  }
-  if (!survey_gpus().problem.empty()) return cpu(survey_gpus().problem);
-  if (!scenario.model.type->runs_on_gpu) return cpu("the model was compiled without nvcc");
+DeviceChoice choose_cpu(const Config& config, std::string reason) {
+  return {open_cpu(config.threads, config.memory_limit), std::move(reason)};
+}
+
+DeviceChoice open_automatically(const Config& config) {
+  if (!survey_gpus().problem.empty()) return choose_cpu(config, survey_gpus().problem);
   try {
     return {open_cuda(first_usable_gpu(), config.memory_limit), "it is the first GPU that can be used"};
   } catch (const std::runtime_error& failure) {
-    return cpu(std::string("the GPU could not be opened: ") + failure.what());
+    return choose_cpu(config, std::string("the GPU could not be opened: ") + failure.what());
   }
 }
 
@@ -47,7 +43,18 @@ std::string DeviceChoice::description() const {
 
 DeviceChoice open_device(const Scenario& scenario, const Inputs& inputs) {
   const Config& config = scenario.config;
-  if (config.device == "auto") return open_automatically(scenario, *inputs.graph);
+  if (config.device != "auto") return open_device(config);
+  if (is_small(config, *inputs.graph) && config.output.compression != OutputSpec::Compression::kGpu) {
+    return choose_cpu(config, "the run is too small to repay starting a GPU");
+  }
+  if (!scenario.model.type->runs_on_gpu && survey_gpus().problem.empty()) {
+    return choose_cpu(config, "the model was compiled without nvcc");
+  }
+  return open_device(config);
+}
+
+DeviceChoice open_device(const Config& config) {
+  if (config.device == "auto") return open_automatically(config);
   if (config.device == "cpu") return {open_cpu(config.threads, config.memory_limit)};
   const std::size_t colon = config.device.find(':');
   const int ordinal = colon == std::string::npos ? first_usable_gpu() : std::stoi(config.device.substr(colon + 1));

@@ -20,5 +20,7 @@ struct DeviceChoice {
 
 // Throws, with the reason, where a GPU is asked for and cannot be had.
 DeviceChoice open_device(const Scenario& scenario, const Inputs& inputs);
+// For work of unknown size: `auto` takes a GPU wherever one can be used.
+DeviceChoice open_device(const Config& config);
 
 }  // namespace simrun

@@ -106,7 +106,7 @@ class ModelBuild {
 }  // namespace
 
 CompiledModel compile_model(const fs::path& source, const ModelCompiler& compiler, const fs::path& cache,
-                            const Notice& notice) {
+                            const Notice& warn, const Notice& inform) {
   const ModelBuild build(source, compiler, cache);
   CompiledModel model = build.survey();
   model.source = decode_text(std::move(model.source), source.string(), {});
@@ -117,9 +117,9 @@ CompiledModel compile_model(const fs::path& source, const ModelCompiler& compile
   const auto start = std::chrono::steady_clock::now();
   const std::string warnings = build.compile(model);
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-  if (notice) {
-    if (!warnings.empty()) notice(warnings);
-    notice(fmt::format("compiled {} with {} in {:.1f} s", source.filename().string(), compiler.name, time.count()));
+  if (warn && !warnings.empty()) warn(warnings);
+  if (inform) {
+    inform(fmt::format("compiled {} with {} in {:.1f} s", source.filename().string(), compiler.name, time.count()));
   }
   return model;
 }

@@ -17,8 +17,8 @@ struct CompiledModel {
   std::vector<InputFile> files;  // the source, then what it includes apart from the system's and simrun's headers
 };
 
-// Throws InputError, with the compiler's words, where the file does not compile. `notice` hears its warnings.
+// Throws InputError, with the compiler's words, where the file does not compile.
 CompiledModel compile_model(const std::filesystem::path& source, const ModelCompiler& compiler,
-                            const std::filesystem::path& cache, const Notice& notice = {});
+                            const std::filesystem::path& cache, const Notice& warn = {}, const Notice& inform = {});
 
 }  // namespace simrun

@@ -36,7 +36,8 @@ std::set<int> usable_capabilities() {
 
 class Plugins {
  public:
-  Plugins(std::string device, Notice notice) : device_(std::move(device)), notice_(std::move(notice)) {}
+  Plugins(std::string device, Notice warn, Notice inform)
+      : device_(std::move(device)), warn_(std::move(warn)), inform_(std::move(inform)) {}
 
   ModelCode find(const ModelSpec& spec) {
     const bool is_source = !spec.source.empty();
@@ -64,7 +65,7 @@ class Plugins {
   }
 
   ModelCode from_source(const std::filesystem::path& file, const std::string& subject) const {
-    CompiledModel model = compile_model(file, choose_compiler(), open_model_cache(), notice_);
+    CompiledModel model = compile_model(file, choose_compiler(), open_model_cache(), warn_, inform_);
     return {&load_model(model.library, subject), std::move(model.source), std::move(model.files)};
   }
 
@@ -75,21 +76,22 @@ class Plugins {
     const std::string problem =
         "model.source needs nvcc to run on a GPU, and there is none: install the CUDA toolkit, or name nvcc in CUDACXX";
     if (device_ != "auto") throw std::runtime_error(problem);
-    if (notice_) notice_(problem);
+    if (warn_) warn_(problem);
     return host_compiler();
   }
 
   std::string device_;
-  Notice notice_;
+  Notice warn_, inform_;
   std::mutex mutex_;
   std::map<std::string, ModelCode> loaded_;
 };
 
 }  // namespace
 
-ModelFinder make_model_finder(const Value& configuration, Notice notice) {
+ModelFinder make_model_finder(const Value& configuration, Notice warn, Notice inform) {
   const Value* device = configuration.find("device");
-  auto plugins = std::make_shared<Plugins>(device == nullptr ? "auto" : device->as_text(), std::move(notice));
+  auto plugins =
+      std::make_shared<Plugins>(device == nullptr ? "auto" : device->as_text(), std::move(warn), std::move(inform));
   return [plugins](const ModelSpec& spec) {
     return spec.source.empty() && spec.library.empty() ? built_in_code(spec.name) : plugins->find(spec);
   };

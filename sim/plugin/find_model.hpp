@@ -8,6 +8,6 @@ namespace simrun {
 
 // The configuration's `device` decides whether a source is compiled for the GPU too.
 // The finder may be called from many threads, and reads each file once, so all runs of a sweep have the same code.
-ModelFinder make_model_finder(const Value& configuration, Notice notice = {});
+ModelFinder make_model_finder(const Value& configuration, Notice warn = {}, Notice inform = {});
 
 }  // namespace simrun

@@ -4,11 +4,11 @@ find_package(fmt REQUIRED)
 add_executable(simrun
   command_line.cpp
   console.cpp
-  find_model.cpp
   info_command.cpp
   main.cpp
   models_command.cpp
-  run_command.cpp)
-target_link_libraries(simrun PRIVATE simrun_engine simrun_gpu_deflate simrun_models CLI11::CLI11 fmt::fmt)
+  run_command.cpp
+  starter_commands.cpp)
+target_link_libraries(simrun PRIVATE simrun_engine simrun_gpu_deflate simrun_models simrun_plugin CLI11::CLI11 fmt::fmt)
 # CLI11 runs once, and takes three times as long to compile when optimised.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)

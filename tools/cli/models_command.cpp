@@ -3,8 +3,8 @@
 
 #include "models/built_in.hpp"
 #include "sim/engine/declared_model.hpp"
+#include "sim/plugin/find_model.hpp"
 #include "tools/cli/commands.hpp"
-#include "tools/cli/find_model.hpp"
 
 namespace simrun::cli {
 namespace {
@@ -40,9 +40,18 @@ void print_model(const DeclaredModel& model) {
   print_section("Other defaults that it changes", preferences);
 }
 
+// No built-in model has a dot in its name.
+ModelCode find_named(const std::filesystem::path& name) {
+  ModelSpec spec{.name = name.has_extension() ? "" : name};
+  if (name.has_extension()) (name.extension() == ".so" ? spec.library : spec.source) = name;
+  Value configuration = Value::map();
+  configuration.set("device", Value::text("cpu"));
+  return make_model_finder(configuration)(spec);
+}
+
 int list_models(const std::string& name) {
   if (!name.empty()) {
-    print_model(DeclaredModel(*find_model({.name = name}).type, Config(), nullptr));
+    print_model(DeclaredModel(*find_named(name).type, Config(), nullptr));
     return kDone;
   }
   for (const ModelType* type : built_in_models()) {
@@ -56,7 +65,7 @@ int list_models(const std::string& name) {
 void add_models_command(Command program) {
   Command command = program.subcommand("models", "List the built-in models, or describe one");
   const auto name = std::make_shared<std::string>();
-  command.optional("NAME", *name, "The model whose parameters, fields and metrics to show");
+  command.optional("NAME", *name, "The model, source file or library whose parameters, fields and metrics to show");
   command.action([name] { return list_models(*name); });
 }
 

@@ -7,9 +7,9 @@
 #include "sim/engine/estimate.hpp"
 #include "sim/engine/runner.hpp"
 #include "sim/engine/stop_signals.hpp"
+#include "sim/plugin/find_model.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/console.hpp"
-#include "tools/cli/find_model.hpp"
 
 namespace simrun::cli {
 namespace {
@@ -69,7 +69,8 @@ int report_result(const RunResult& result, Console& console) {
 }
 
 int run_single(const Value& configuration, const RunArguments& arguments, Console& console) {
-  const Scenario scenario = make_scenario(configuration, find_model);
+  const Scenario scenario =
+      make_scenario(configuration, make_model_finder(configuration, console.warner(), console.informer()));
   const Config& config = scenario.config;
   check_output_folder(config, arguments.existing());
   if (!arguments.check) catch_stop_signals();

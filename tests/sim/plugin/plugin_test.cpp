@@ -33,8 +33,8 @@ TEST_F(NvccPlugin, CompilesTheNewModelWithoutWarningsAndOnlyOnce) {
   std::vector<std::string> notices;
   const Notice notice = [&](const std::string& text) { notices.push_back(text); };
 
-  const CompiledModel model = compile_model(source, *nvcc, cache.path(), notice);
-  EXPECT_EQ(compile_model(source, *nvcc, cache.path(), notice).library, model.library);
+  const CompiledModel model = compile_model(source, *nvcc, cache.path(), notice, notice);
+  EXPECT_EQ(compile_model(source, *nvcc, cache.path(), notice, notice).library, model.library);
   EXPECT_THAT(notices, testing::ElementsAre(HasSubstr("compiled whole.cpp")));
   ASSERT_EQ(model.files.size(), 3U);
   EXPECT_TRUE(std::filesystem::equivalent(model.files[1].path, header));

@@ -1,0 +1,19 @@
+"""The exceptions that the package adds to Python's own."""
+
+from pathlib import Path
+
+
+class NotRecordedError(LookupError):
+    """The folder does not hold what was asked for. The message says what to change in the configuration."""
+
+
+class RunError(RuntimeError):
+    """The program did not finish. `status` is its exit status, and `path` the folder that it was to write."""
+
+    def __init__(self, message: str, status: int, path: Path) -> None:
+        super().__init__(message, status, path)  # all three, so that a worker process can pickle it
+        self.status = status
+        self.path = path
+
+    def __str__(self) -> str:
+        return str(self.args[0])

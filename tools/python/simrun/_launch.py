@@ -1,0 +1,166 @@
+"""simrun.run: a configuration, overrides and a graph become a command line."""
+
+import json
+import os
+import tempfile
+import time
+import uuid
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+
+from simrun._errors import RunError
+from simrun._graph_input import GraphFile, graph_file
+from simrun._open import open_folder
+from simrun._program import call_program
+
+_PATH_KEYS = ("graph.file", "graph.node_file", "graph.node_file.file", "destinations.file")
+_CODE_KEYS = ("model.source", "model.library")
+
+
+class _TextLoader(yaml.SafeLoader):
+    """Leaves numbers, dates and truth values as written, so that a folder may be called 007."""
+
+
+for _kind in ("int", "float", "bool", "timestamp"):
+    _TextLoader.add_constructor(f"tag:yaml.org,2002:{_kind}", lambda _, node: node.value)
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, Iterable) and not isinstance(value, bytes):
+        return list(value)
+    raise TypeError(f"a configuration cannot hold {type(value).__name__}")
+
+
+def _yaml(value: object) -> str:
+    """JSON is YAML, and quotes every text, so that the id "007" stays one."""
+    return json.dumps(value, default=_plain, ensure_ascii=False)
+
+
+def _assignments(settings: Mapping[str, Any]) -> Iterator[str]:
+    """A whole section given as a mapping changes the keys that it names, and leaves the others."""
+    for key, value in settings.items():
+        if isinstance(value, Mapping) and "." not in key:
+            yield from (f"{key}.{name}={_yaml(item)}" for name, item in value.items())
+        else:
+            yield f"{key}={_yaml(value)}"
+
+
+def _holder_of(config: Any, dotted_key: str) -> tuple[dict[str, Any], str]:
+    *sections, key = dotted_key.split(".")
+    for section in sections:
+        config = config.get(section) if isinstance(config, dict) else None
+    return config if isinstance(config, dict) else {}, key
+
+
+@contextmanager
+def _config_file(config: Mapping[str, Any] | None) -> Iterator[Path]:
+    """Paths in a mapping start from the working folder, not from the temporary file's."""
+    copy = json.loads(_yaml(config or {}))
+    for holder, key in (_holder_of(copy, dotted) for dotted in _PATH_KEYS + _CODE_KEYS):
+        if isinstance(holder.get(key), str):
+            holder[key] = Path(holder[key]).absolute()
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / "python.yaml"
+        file.write_text(_yaml(copy), encoding="utf-8")
+        yield file
+
+
+def _decoded(content: bytes) -> str:
+    with suppress(UnicodeDecodeError):
+        return content.decode("utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
+    return content.decode("cp1252", "replace")
+
+
+def _read_yaml(text: str) -> Any:
+    try:
+        return yaml.load(text, _TextLoader)
+    except yaml.YAMLError:
+        return None  # the program will say what is wrong, and better
+
+
+def _stated_folder(config: Path, assignments: Iterable[str]) -> Path | None:
+    holder, key = _holder_of(_read_yaml(_decoded(config.read_bytes())), "output.dir")
+    folder = holder.get(key)
+    for assignment in assignments:
+        name, _, value = (part.strip() for part in assignment.partition("="))
+        if name == "output.dir":
+            folder = _read_yaml(value)
+        elif name == "output":
+            folder = _holder_of(_read_yaml(value), "dir")[0].get("dir")
+    return None if folder is None else Path(str(folder))
+
+
+def _fresh_folder(config: Path) -> Path:
+    return Path("runs", config.stem, f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:6]}")
+
+
+@contextmanager
+def _stored_graph(graph: GraphFile, folder: Path) -> Iterator[Path]:
+    """The file stays with the results, for a resume or a replay, unless the program refuses to start."""
+    file = folder / graph.name
+    new = [path for path in (file, *file.parents) if not path.exists()]
+    if file in new:
+        folder.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(graph.content)
+    try:
+        yield file
+    except RunError as error:
+        for path in new if error.status == 2 else ():
+            with suppress(OSError):  # a folder that another run has begun to use
+                path.unlink() if path == file else path.rmdir()
+        raise
+
+
+def _graph_assignments(graph: Any, folder: Path, cleanup: ExitStack) -> Iterator[str]:
+    if isinstance(graph, str | os.PathLike):
+        graph = {"file": graph}
+    elif not isinstance(graph, dict):
+        converted = graph_file(graph)
+        graph = {"file": cleanup.enter_context(_stored_graph(converted, folder)), **converted.settings}
+    return _assignments({"graph": graph})
+
+
+def run(
+    config: str | os.PathLike[str] | Mapping[str, Any] | None = None,
+    overrides: Mapping[str, Any] | Iterable[str] = (),
+    *,
+    graph: Any = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    quiet: bool = False,
+    **settings: Any,
+) -> Any:
+    """Starts the program, waits for it, and gives its `Run` or `Sweep`. Raises RunError unless it finishes.
+
+    `config` is a YAML file or a mapping. `overrides` maps dotted keys to values, or lists `key.path=value` as on the
+    command line. Further keywords are overrides too: `steps=10`, `model={"rewire": 0.1}`. `graph` is a file, a
+    NetworkX graph, an adjacency matrix, or a dictionary of settings like any other section.
+    """
+    if isinstance(overrides, str):
+        overrides = [overrides]
+    assignments = [*(_assignments(overrides) if isinstance(overrides, Mapping) else overrides), *_assignments(settings)]
+    with ExitStack() as cleanup:
+        file = Path(config) if isinstance(config, str | os.PathLike) else cleanup.enter_context(_config_file(config))
+        stated = _stated_folder(file, assignments)
+        if stated is None and resume:
+            raise ValueError("resume=True needs an output.dir")
+        folder = stated or _fresh_folder(file)
+        if graph is not None:
+            assignments[:0] = _graph_assignments(graph, folder, cleanup)
+        flags = [flag for flag, on in (("--resume", resume), ("--overwrite", overwrite), ("--quiet", quiet)) if on]
+        arguments = [str(file.absolute()), *assignments, f"output.dir={_yaml(folder)}", *flags]
+        status, messages = call_program(arguments, echo=not quiet)
+        if status != 0:
+            raise RunError(f"simrun exited with status {status}:\n{messages}", status, folder)
+    return open_folder(folder)

@@ -1,0 +1,57 @@
+"""Finding the simrun program and waiting for it."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Sequence
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+_KEPT_LINES = 40
+
+
+def find_program() -> Path:
+    """SIMRUN_PROGRAM; else the wheel's copy; else the one on PATH; else the checkout's."""
+    if named := os.environ.get("SIMRUN_PROGRAM"):
+        if found := shutil.which(named):
+            return Path(found).absolute()
+        raise FileNotFoundError(f"SIMRUN_PROGRAM is {named}, which is not a program")
+    for candidate in (_PACKAGE / "bin" / "simrun", "simrun", _PACKAGE.parent.parent.parent / "build/bin/simrun"):
+        if found := shutil.which(candidate):
+            return Path(found).absolute()
+    raise FileNotFoundError("cannot find the simrun program: build it, put it on PATH, or name it in SIMRUN_PROGRAM")
+
+
+def call_program(arguments: Sequence[str], echo: bool) -> tuple[int, str]:
+    """Gives the exit status and the last messages. They pass through sys.stderr, where a notebook shows them."""
+    messages: deque[str] = deque(maxlen=_KEPT_LINES)
+    # In a group of its own, Ctrl-C reaches the program only through us: hearing it twice, it would not checkpoint.
+    with subprocess.Popen(
+        [find_program(), *arguments],
+        stdin=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+        errors="replace",
+        process_group=0,
+    ) as process:
+
+        def relay() -> None:
+            for line in process.stderr or ():
+                messages.append(line)
+                if echo:
+                    print(line, end="", file=sys.stderr, flush=True)
+
+        try:
+            relay()
+        except BaseException:
+            process.send_signal(signal.SIGINT)
+            try:
+                relay()
+                process.wait()
+            finally:
+                process.kill()
+            raise
+    return process.returncode, "".join(messages).strip()

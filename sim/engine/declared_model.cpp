@@ -65,6 +65,7 @@ class Recorder final : public Declaration {
   bool weighted() const override { return graph_ != nullptr && graph_->weighted; }
   Index node_count() const override { return graph_ == nullptr ? 0 : graph_->node_count(); }
   Ties ties() const override { return ties_of(config_.routing); }
+  bool pairs_are_resampled() const override { return config_.destinations.resample_every > 0; }
   bool has_node_attribute(const std::string& name) const override {
     return graph_ == nullptr || find_attribute(graph_->node_attributes, name) != nullptr;
   }

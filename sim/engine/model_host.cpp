@@ -152,6 +152,7 @@ detail::Signals ModelHost::collect_signals() {
 detail::StepTotals ModelHost::totals() const {
   detail::StepTotals totals{.alive = state_.graph.alive_count, .joined = state_.joined};
   if (routes_ == nullptr) return totals;
+  totals.is_last = state_.step >= state_.config.steps;
   totals.mean_hops = routes_->mean_hops;
   totals.max_load = routes_->max_load;
   totals.unreachable = routes_->unreachable;

@@ -131,6 +131,7 @@ class Declaration {
   virtual bool weighted() const = 0;
   virtual Index node_count() const = 0;
   virtual Ties ties() const = 0;
+  virtual bool pairs_are_resampled() const = 0;
   virtual bool has_node_attribute(const std::string& name) const = 0;
   virtual bool has_edge_attribute(const std::string& name) const = 0;
 

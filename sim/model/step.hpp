@@ -39,6 +39,8 @@ class Step {
   explicit Step(detail::StepHost& host) : host_(host) {}
 
   std::int64_t number() const { return data().step; }
+  // Whether this is step `steps`. For warnings only: a finished run may be extended, so no result may depend on it.
+  bool is_last() const { return host_.totals().is_last; }
   // For a rule over plain numbers to capture. Take it again after agents are added or moved.
   World world() const { return host_.world(); }
   // Draws for the step as a whole.

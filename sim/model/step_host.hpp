@@ -24,6 +24,7 @@ struct StepTotals {
   Offset unreachable = 0;
   Index alive = 0;
   Index joined = 0;
+  bool is_last = false;
 };
 
 struct PairColumns {

@@ -1,5 +1,5 @@
 # Each is NAME.cpp. They are listed here because a linker drops self-registering files from an archive.
-set(built_in_models static brokerage)
+set(built_in_models static brokerage cascade attack packets assignment)
 
 foreach(model IN LISTS built_in_models)
   list(APPEND model_sources ${model}.cpp)

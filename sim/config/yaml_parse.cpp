@@ -220,9 +220,8 @@ class ValueBuilder final : public YAML::EventHandler {
 };
 
 Value parse_yaml(std::string_view text, const ValueSource& source) {
-  screen_yaml(text, source.name);
   ValueBuilder builder(text, source);
-  std::istringstream stream{std::string(text)};
+  std::istringstream stream(screen_yaml(text, source.name));
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(builder)) {

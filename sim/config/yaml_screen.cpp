@@ -14,11 +14,12 @@ namespace {
 
 class YamlScreen {
  public:
-  YamlScreen(std::string_view text, const std::string& name) : text_(text), name_(name) {}
+  YamlScreen(std::string_view text, const std::string& name) : text_(text), name_(name), screened_(text) {}
 
-  void run() {
+  std::string run() {
     for (; at_ < text_.size(); ++at_) scan_line();
     if (depth_ > 0) refuse(outer_bracket_, "this bracket is never closed");
+    return std::move(screened_);
   }
 
  private:
@@ -41,6 +42,7 @@ class YamlScreen {
       refuse(at_, "this line is indented with a tab, and YAML allows only spaces");
     }
     if (text_.substr(first).starts_with("\u00A0")) refuse(at_, "this line is indented with a no-break space");
+    screened_.replace(at_, first - at_, first - at_, ' ');
     starts_value_ = true;
     for (at_ = first; char_at(at_) != '\n';) scan_character();
   }
@@ -107,6 +109,7 @@ class YamlScreen {
 
   std::string_view text_;
   const std::string& name_;
+  std::string screened_;
   std::size_t at_ = 0;
   std::size_t indent_ = 0;
   bool starts_value_ = true;
@@ -118,6 +121,6 @@ class YamlScreen {
 
 }  // namespace
 
-void screen_yaml(std::string_view text, const std::string& name) { YamlScreen(text, name).run(); }
+std::string screen_yaml(std::string_view text, const std::string& name) { return YamlScreen(text, name).run(); }
 
 }  // namespace simrun

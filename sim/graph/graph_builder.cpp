@@ -7,6 +7,7 @@
 #include "sim/config/limits.hpp"
 #include "sim/config/numbers.hpp"
 #include "sim/config/words.hpp"
+#include "sim/graph/lookalikes.hpp"
 
 namespace simrun {
 namespace {
@@ -19,6 +20,57 @@ std::optional<std::int64_t> parse_count(std::string_view text) {
   const std::optional<WholeNumber> number = parse_whole_number(text);
   if (!number || number->negative || number->size >> 63 != 0) return std::nullopt;
   return static_cast<std::int64_t>(number->size);
+}
+
+void report_odd_ids(const NodeIds& ids, const SourceText& source) {
+  constexpr std::size_t kFewNames = 2;
+  constexpr std::size_t kManyNumbers = 4;
+  if (const auto alike = find_lookalikes(ids.texts, ids.texts)) {
+    source.notice(0, fmt::format("{} and {} look alike, but are two nodes: ids match as written",
+                                 in_quotes(ids.texts[alike->first]), in_quotes(ids.texts[alike->second])));
+  }
+  const auto is_name = [](const std::string& id) { return !parse_real(id); };
+  const auto names = static_cast<std::size_t>(std::ranges::count_if(ids.texts, is_name));
+  if (names > 0 && names <= kFewNames && ids.texts.size() >= names + kManyNumbers) {
+    source.notice(0, fmt::format("{} is read as a node's name, though nearly all other ids are numbers",
+                                 in_quotes(*std::ranges::find_if(ids.texts, is_name))));
+  }
+}
+
+// A category in two spellings would make `where` miss some nodes.
+void report_odd_categories(const Attribute& attribute, const SourceText& source) {
+  constexpr std::size_t kMostCategories = 100;
+  std::vector<std::string> categories;
+  for (const std::string& text : attribute.texts) {
+    const auto place = std::ranges::lower_bound(categories, text);
+    if (place == categories.end() || *place != text) categories.insert(place, text);
+    if (categories.size() > kMostCategories) return;
+  }
+  if (const auto alike = find_lookalikes(categories, categories)) {
+    source.notice(
+        0, fmt::format("the attribute {} holds both {} and {}, which count as two values", in_quotes(attribute.name),
+                       in_quotes(categories[alike->first]), in_quotes(categories[alike->second])));
+  }
+}
+
+// A row meant for a node of the graph, but spelt otherwise, would add a node and leave that one without attributes.
+void refuse_misspelt_nodes(const NodeRows& rows, const std::vector<std::int32_t>& row_of_node, const NodeTable& nodes,
+                           const NodeIds& ids) {
+  if (rows.added.empty()) return;
+  std::vector<std::string> added;
+  added.reserve(rows.added.size());
+  for (const std::size_t row : rows.added) added.push_back(nodes.text(rows.nodes[row]));
+  std::vector<std::string> without_row;
+  for (std::int32_t index = 0; index < ids.size(); ++index) {
+    if (row_of_node[index] < 0) without_row.push_back(ids.text(index));
+  }
+  if (const auto alike = find_lookalikes(added, without_row)) {
+    rows.source.fail(
+        rows.lines[rows.added[alike->first]],
+        fmt::format("the graph has no node {}, but it has {}, and ids match as written. Spell them alike, or "
+                    "give each a row",
+                    in_quotes(added[alike->first]), in_quotes(without_row[alike->second])));
+  }
 }
 
 }  // namespace
@@ -72,8 +124,8 @@ void GraphBuilder::check_count(std::int64_t promised, std::int64_t found, std::s
 void GraphBuilder::require_declared_nodes() const {
   std::vector<Handle> declared = node_rows_.front().nodes;
   std::ranges::sort(declared);
-  if (std::unique(declared.begin(), declared.end()) - declared.begin() == nodes_.size()) return;
-  std::ranges::sort(declared);
+  declared.erase(std::unique(declared.begin(), declared.end()), declared.end());
+  if (std::ssize(declared) == nodes_.size()) return;
   for (std::size_t row = 0; row < rows_.ends.size(); ++row) {
     for (const std::int32_t end : {rows_.ends[row].first, rows_.ends[row].second}) {
       if (std::ranges::binary_search(declared, static_cast<Handle>(end))) continue;
@@ -138,6 +190,7 @@ void GraphBuilder::add_node_attributes(NodeRows& rows, InputGraph& graph) const 
     }
     known = static_cast<std::int32_t>(row);
   }
+  refuse_misspelt_nodes(rows, row_of_node, nodes_, graph.ids);
   rows.columns.close(rows.nodes.size());
   const std::vector<Attribute> attributes = rows.columns.attributes();
   rows.source.need_memory(static_cast<double>(attributes.size() * sizeof(std::string)) * graph.node_count(), 0,
@@ -147,7 +200,10 @@ void GraphBuilder::add_node_attributes(NodeRows& rows, InputGraph& graph) const 
     if (is_replaced) rows.source.notice(0, "its column " + in_quotes(earlier.name) + " replaces the graph's own");
     return is_replaced;
   });
-  for (const Attribute& attribute : attributes) graph.node_attributes.push_back(gather(attribute, row_of_node));
+  for (const Attribute& attribute : attributes) {
+    if (attribute.name != "label") report_odd_categories(attribute, rows.source);
+    graph.node_attributes.push_back(gather(attribute, row_of_node));
+  }
 }
 
 InputGraph GraphBuilder::finish(std::string_view format) {
@@ -156,10 +212,7 @@ InputGraph GraphBuilder::finish(std::string_view format) {
                    .directed = spec_.directed.value_or(declared_directed_),
                    .parallel = spec_.parallel.value_or(declared_parallel_),
                    .weighted = !spec_.weight.empty()};
-  if (const auto alike = find_lookalikes(graph.ids)) {
-    source_.notice(0, fmt::format("{} and {} look alike, but are two nodes: ids match as written",
-                                  in_quotes(alike->first), in_quotes(alike->second)));
-  }
+  report_odd_ids(graph.ids, source_);
   if (zones_ >= 0) add_zones(graph);
   for (NodeRows& rows : node_rows_) add_node_attributes(rows, graph);
 

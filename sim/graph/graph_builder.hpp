@@ -28,6 +28,7 @@ struct NodeRows {
   Columns columns;
   std::vector<NodeTable::Handle> nodes;
   std::vector<std::uint32_t> lines;
+  std::vector<std::size_t> added;  // the rows of nodes that the graph's own file lacks
 };
 
 class GraphBuilder {

@@ -5,31 +5,11 @@
 #include <string>
 
 #include "sim/config/numbers.hpp"
-#include "sim/config/words.hpp"
 
 namespace simrun {
 namespace {
 
 std::uint32_t hash_of_id(std::string_view id) { return static_cast<std::uint32_t>(std::hash<std::string_view>()(id)); }
-
-bool starts_combining_accent(char c) { return c == '\xCC'; }
-
-// With `hide_accents`, a Latin letter with an accent becomes '?', whether it is one character or two.
-std::string likeness_of(std::string_view id, bool hide_accents) {
-  id = trimmed(id);
-  if (id.ends_with(".0")) id.remove_suffix(2);
-  std::string key;
-  for (std::size_t i = 0; i < id.size(); ++i) {
-    const auto lead = static_cast<unsigned char>(id[i]);
-    if (!hide_accents || !((lead >= 0xC3 && lead <= 0xC5) || starts_combining_accent(id[i]))) {
-      key += id[i];
-      continue;
-    }
-    if (starts_combining_accent(id[i++]) && !key.empty()) key.pop_back();
-    key += '?';
-  }
-  return lower_case(key);
-}
 
 }  // namespace
 
@@ -126,24 +106,6 @@ NodeIds NodeTable::number_nodes() {
   return {.integers = sort_ids<std::int64_t>([&](Handle handle) -> std::int64_t {
             return handle < kFirstNamed ? handle : parse_plain_integer(names_[handle - kFirstNamed]).value_or(0);
           })};
-}
-
-std::optional<std::pair<std::string, std::string>> find_lookalikes(const NodeIds& ids) {
-  const auto has_loose_accent = [](const std::string& id) { return std::ranges::any_of(id, starts_combining_accent); };
-  const bool hide_accents = std::ranges::any_of(ids.texts, has_loose_accent);
-  std::vector<std::pair<std::size_t, const std::string*>> order;
-  order.reserve(ids.texts.size());
-  for (const std::string& id : ids.texts)
-    order.emplace_back(std::hash<std::string>()(likeness_of(id, hide_accents)), &id);
-  std::ranges::sort(order);
-  for (std::size_t i = 1; i < order.size(); ++i) {
-    if (order[i - 1].first != order[i].first) continue;
-    const std::string& a = *order[i - 1].second;
-    const std::string& b = *order[i].second;
-    const bool accents_differ = has_loose_accent(a) != has_loose_accent(b);
-    if (likeness_of(a, accents_differ) == likeness_of(b, accents_differ)) return std::pair(a, b);
-  }
-  return std::nullopt;
 }
 
 }  // namespace simrun

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -55,9 +56,5 @@ class NodeTable {
   std::vector<std::int32_t> direct_indices_;
   std::vector<std::int32_t> named_indices_;
 };
-
-// Two ids that may be one name typed twice: they differ only in letter case, in blanks at their ends, in a `.0`, or in
-// how an accent is stored.
-std::optional<std::pair<std::string, std::string>> find_lookalikes(const NodeIds& ids);
 
 }  // namespace simrun

@@ -9,6 +9,7 @@
 #include "kernels/error.hpp"
 #include "sim/config/value.hpp"
 #include "sim/config/words.hpp"
+#include "sim/graph/lookalikes.hpp"
 #include "sim/graph/number_style.hpp"
 
 namespace simrun {
@@ -86,12 +87,14 @@ std::int64_t first_refused(const std::vector<double>& numbers, MissingValues mis
 
 std::int32_t node_index(const InputGraph& graph, std::string_view id, std::string_view key) {
   if (const std::optional<std::int32_t> index = graph.ids.find(id)) return *index;
-  const auto alike =
-      std::ranges::find_if(graph.ids.texts, [&](const auto& text) { return same_ignoring_case(text, id); });
-  std::string hint = alike == graph.ids.texts.end() ? "" : " (did you mean " + in_quotes(*alike) + "?)";
-  if (!graph.ids.integers.empty()) {
-    hint = fmt::format(" (ids match as written; the lowest is {} and the highest {})", graph.ids.integers.front(),
-                       graph.ids.integers.back());
+  std::string hint;
+  for (std::int32_t index = 0; index < graph.node_count() && hint.empty(); ++index) {
+    const std::string other = graph.ids.text(index);
+    if (look_alike(id, other)) hint = " (ids match as written, byte for byte: did you mean " + in_quotes(other) + "?)";
+  }
+  if (hint.empty() && !graph.ids.integers.empty()) {
+    hint =
+        fmt::format(" (its lowest id is {} and its highest {})", graph.ids.integers.front(), graph.ids.integers.back());
   }
   throw InputError(fmt::format("{}: the graph has no node {}{}", key, in_quotes(id), hint));
 }

@@ -29,10 +29,6 @@ bool has_configured_name(const Row& row, const TableSpec& spec, const TableRole&
   });
 }
 
-bool has_number(const Row& row) {
-  return std::ranges::any_of(row.cells, [](const Cell& cell) { return is_styled_number(cell.text()); });
-}
-
 class HeaderSearch {
  public:
   HeaderSearch(const TableSample& sample, const TableSpec& spec, const TableRole& role, const SourceText& source)
@@ -92,14 +88,6 @@ class HeaderSearch {
                       }));
   }
 
-  bool has_text_above_numbers(std::size_t row) const {
-    for (std::size_t column = 0; column < rows_[row].size(); ++column) {
-      const std::string_view text = rows_[row][column];
-      if (!means_missing(text) && !is_styled_number(text) && is_numeric_column(below(row), column)) return true;
-    }
-    return false;
-  }
-
   bool is_wide_enough(std::size_t row) const {
     return by_blanks_ ? rows_[row].size() == usual_width_
                       : rows_[row].size() >= usual_width_ && rows_[row].filled() + 1 >= usual_width_;
@@ -115,20 +103,19 @@ class HeaderSearch {
   }
 
   bool is_named_header(std::size_t row, const KnownColumns& known) const {
+    const Row& own = rows_[row];
     if (spec_.header == true && row == first_full_row()) return true;
-    const bool stands_out = !has_number(rows_[row]) && has_text_above_numbers(row);
-    if (holds_ids(row, known.first, known.second) && !stands_out) {
-      if (row == 0 && !has_number(rows_[row]) && (!known.is_weak || known.rank < kFirstLooseRank))
-        report_names_as_ids(known);
+    const bool stands_out = !has_number(own) && has_text_above_numbers(own, below(row));
+    if (!stands_out && holds_ids(row, known.first, known.second)) {
+      if (row == 0 && !has_number(own) && known.rank < kFirstLooseRank) report_names_as_ids(known);
       return false;
     }
-    if (known.is_weak || role_.id_columns == 1) {
-      if (!stands_out && role_.id_columns == 2 && (has_number(rows_[row]) || resembles_ids(row, known.first)))
-        return false;
-      return is_below_title(row) || (!known.is_weak && !has_node_above(row)) ||
-             (stands_out && !has_node_above(row) && is_numeric_column(below(row), known.first));
+    if (!known.is_weak) {
+      return role_.id_columns == 1 ? !has_node_above(row) : !has_number(own) || is_below_title(row);
     }
-    return row == 0 || !has_number(rows_[row]) || is_below_title(row);
+    // Nodes may have such names too, so the rows around must bear them out.
+    if (!stands_out && role_.id_columns == 2 && (has_number(own) || resembles_ids(row, known.first))) return false;
+    return is_below_title(row) || (stands_out && !has_node_above(row) && is_numeric_column(below(row), known.first));
   }
 
   bool has_node_above(std::size_t row) const {
@@ -169,7 +156,7 @@ class HeaderSearch {
       return false;
     const auto [first, second] = plain_id_columns();
     if (rows_[row].filled() < role_.id_columns || holds_ids(row, first, second)) return false;
-    if (has_text_above_numbers(row)) return true;
+    if (has_text_above_numbers(rows_[row], below(row))) return true;
     const auto has_node = [&](const Row& other) {
       return std::ranges::any_of(other.cells, [&](const Cell& cell) { return role_.is_node(cell.text()); });
     };

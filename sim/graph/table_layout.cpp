@@ -8,7 +8,6 @@
 #include "sim/config/numbers.hpp"
 #include "sim/config/words.hpp"
 #include "sim/graph/column_names.hpp"
-#include "sim/graph/number_style.hpp"
 #include "sim/graph/table_header.hpp"
 
 namespace simrun {
@@ -145,18 +144,23 @@ void choose_id_columns(TableLayout& layout, const TableSpec& spec, const TableRo
   }
 }
 
-}  // namespace
-
-bool is_numeric_column(std::span<const SampleRow> rows, std::size_t column) {
-  bool has_value = false;
-  for (const Row& row : rows) {
-    const std::string_view text = trimmed(row[column]);
-    if (means_missing(text)) continue;
-    if (!is_styled_number(text)) return false;
-    has_value = true;
+// Text above numbers in the first row too, under ids that no other row has, is a second line of the header.
+void refuse_units_row(const TableLayout& layout, const TableRole& role, const SourceText& source) {
+  if (layout.header.size() == 0 || layout.first_rows.empty()) return;
+  const Row& first = layout.first_rows.front();
+  const std::span<const SampleRow> rest = std::span(layout.first_rows).subspan(1);
+  if (has_number(first) || !has_text_above_numbers(first, rest)) return;
+  for (const std::string_view id : {first[layout.first_id], first[layout.second_id]}) {
+    const auto holds_it = [&](const Row& row) { return row[layout.first_id] == id || row[layout.second_id] == id; };
+    if (role.is_node ? role.is_node(id) : std::ranges::any_of(rest, holds_it)) return;
   }
-  return has_value;
+  source.fail(first.line,
+              fmt::format("this looks like a row of units or a second header: it has text above a column of numbers. "
+                          "Remove it, or if it is data, set {}.header: true",
+                          role.key));
 }
+
+}  // namespace
 
 std::size_t configured_column(const TableLayout& layout, const std::string& column, const SourceText& source,
                               std::string_view key) {
@@ -193,6 +197,7 @@ TableLayout find_table_layout(SourceText& source, const TableSpec& spec, const T
   }
   place_body(layout, sample, spec, role, source);
   choose_id_columns(layout, spec, role, source);
+  if (!spec.header) refuse_units_row(layout, role, source);
   return layout;
 }
 

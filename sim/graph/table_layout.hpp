@@ -3,7 +3,6 @@
 #pragma once
 
 #include <functional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -35,8 +34,5 @@ TableLayout find_table_layout(SourceText& source, const TableSpec& spec, const T
 // The place of a column that the configuration gives by name or number under `key`.
 std::size_t configured_column(const TableLayout& layout, const std::string& column, const SourceText& source,
                               std::string_view key);
-
-// Whether the rows hold a number in this column and nothing but numbers and missing values.
-bool is_numeric_column(std::span<const SampleRow> rows, std::size_t column);
 
 }  // namespace simrun

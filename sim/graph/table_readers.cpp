@@ -57,7 +57,11 @@ void store_dictionary(const Cell& cell, std::size_t edge, GraphBuilder& builder)
   }
 }
 
-bool names_a_total(std::string_view id) { return place_among(squeezed(id), "total totals grandtotal sum") >= 0; }
+// Refuses a last row whose id is `Total`, unless that node is known from elsewhere.
+void refuse_total_row(const Cell& new_id, const SourceText& source) {
+  if (place_among(squeezed(new_id.text()), "total totals grandtotal") < 0) return;
+  source.fail(new_id.line(), "this looks like a row of totals. Remove it, or if it is a node, move the row up");
+}
 
 // Watches whether the first row of a table with no header might be one after all.
 class FirstRowWatch {
@@ -96,8 +100,11 @@ void read_edge_table(GraphBuilder& builder) {
               {.key = "graph", .column_keys = "{source: ..., target: ...}", .value_column = spec.weight});
   builder.edge_columns().set_context(table.number_context());
   FirstRowWatch watch;
+  Cell last_new_id;
   for (Row row; table.next(row);) {
+    const std::int64_t nodes_before = builder.nodes().size();
     const GraphBuilder::Handle from = builder.node(row.cells[table.layout().first_id]);
+    last_new_id = builder.nodes().size() > nodes_before ? row.cells[table.layout().first_id] : Cell();
     const GraphBuilder::Handle to = builder.node(row.cells[table.layout().second_id]);
     const std::size_t edge = builder.add_edge(from, to, row.line);
     watch.see(row, from, to);
@@ -107,6 +114,7 @@ void read_edge_table(GraphBuilder& builder) {
       table.store_attributes(row, edge, builder.edge_columns());
     }
   }
+  refuse_total_row(last_new_id, builder.source());
   if (!table.has_header() && !spec.table.header) watch.report(builder.source());
 }
 
@@ -119,24 +127,19 @@ void read_node_table(SourceText& source, GraphBuilder& builder) {
        }});
   NodeRows& rows = builder.add_node_rows(source);
   rows.columns.set_context(table.number_context());
-  const std::int64_t nodes_before = nodes.size();
-  Cell first_added;
-  bool last_is_total = false;
+  Cell last_new_id;
   for (Row row; table.next(row);) {
     const Cell& id = row.cells[table.layout().first_id];
-    const bool is_new = !nodes.contains(id.text());
-    if (is_new && first_added.is_absent()) first_added = id;
-    last_is_total = is_new && names_a_total(id.text());
+    last_new_id = nodes.contains(id.text()) ? Cell() : id;
+    if (!last_new_id.is_absent()) rows.added.push_back(rows.nodes.size());
     table.store_attributes(row, rows.add(builder.node(id), row.line), rows.columns);
   }
   if (rows.nodes.empty()) source.fail(0, "the file has no node");
-  if (last_is_total) {
-    source.fail(rows.lines.back(), "this looks like a row of totals. Remove it, or if it is a node, move it up");
-  }
-  if (first_added.is_absent()) return;
-  source.notice(first_added.line(),
-                fmt::format("adds {} with no edge, such as {}", counted(nodes.size() - nodes_before, "node"),
-                            in_quotes(first_added.text())));
+  refuse_total_row(last_new_id, source);
+  if (rows.added.empty()) return;
+  source.notice(rows.lines[rows.added[0]],
+                fmt::format("adds {} with no edge, such as {}", counted(std::ssize(rows.added), "node"),
+                            in_quotes(nodes.text(rows.nodes[rows.added[0]]))));
 }
 
 }  // namespace simrun

@@ -174,6 +174,28 @@ bool is_dictionary(std::string_view text) {
   return text.ends_with('}') && (text == "{}" || text.starts_with("{'") || text.starts_with("{\""));
 }
 
+bool has_number(const Row& row) {
+  return std::ranges::any_of(row.cells, [](const Cell& cell) { return is_styled_number(cell.text()); });
+}
+
+bool is_numeric_column(std::span<const SampleRow> rows, std::size_t column) {
+  bool has_value = false;
+  for (const Row& row : rows) {
+    const std::string_view text = trimmed(row[column]);
+    if (means_missing(text)) continue;
+    if (!is_styled_number(text)) return false;
+    has_value = true;
+  }
+  return has_value;
+}
+
+bool has_text_above_numbers(const Row& row, std::span<const SampleRow> below) {
+  for (std::size_t column = 0; column < row.size(); ++column) {
+    if (!means_missing(row[column]) && !is_styled_number(row[column]) && is_numeric_column(below, column)) return true;
+  }
+  return false;
+}
+
 TableSample sample_table(SourceText& source, const TableSpec& spec, std::size_t id_columns, std::string_view key) {
   Dialect dialect{.separator = spec.separator, .comment_marks = spec.comments ? "#%" : "", .dictionaries = true};
   const TextPlace start = start_of_table(source, spec, dialect.separator);

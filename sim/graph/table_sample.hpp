@@ -1,6 +1,7 @@
 // The first rows of a table, split by the separator that fits them.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "sim/config/graph_spec.hpp"
@@ -29,5 +30,9 @@ TableSample sample_table(SourceText& source, const TableSpec& spec, std::size_t 
 std::string_view separator_in_words(char separator);
 
 bool is_dictionary(std::string_view text);
+bool has_number(const Row& row);
+// Whether the rows hold a number in this column, and nothing but numbers and missing values.
+bool is_numeric_column(std::span<const SampleRow> rows, std::size_t column);
+bool has_text_above_numbers(const Row& row, std::span<const SampleRow> below);
 
 }  // namespace simrun

@@ -22,6 +22,8 @@ bool is_code(std::string_view text) {
   return text.size() > 1 && (text.front() == '0' || text.size() > kExactDigits) && std::ranges::all_of(text, is_digit);
 }
 
+bool has_comma(std::string_view text) { return text.find(',') != std::string_view::npos; }
+
 bool fill_integers(const std::vector<Cell>& cells, std::vector<std::int64_t>& integers) {
   for (const Cell& cell : cells) {
     const std::optional<std::int64_t> integer = parse_plain_integer(trimmed(cell.text()));
@@ -86,7 +88,7 @@ void Columns::close(std::size_t rows) {
     commas_seen = commas_seen || (column.shows_decimal && column.decimal == ',');
   }
   for (Column& column : columns_) {
-    if (!column.two_faced.is_absent()) settle_decimal(column, points_seen, commas_seen);
+    if (!column.two_faced.is_absent() && !column.mixes_marks) settle_decimal(column, points_seen, commas_seen);
   }
 }
 
@@ -103,19 +105,16 @@ void Columns::find_decimal(Column& column) const {
       column.two_faced = {};
       return;
     }
-    // Of 1.234 and 1,234 in one column the comma is kept, since it is never taken on trust.
-    if (by_point != by_comma &&
-        (column.two_faced.is_absent() ||
-         (column.two_faced.text().find(',') == std::string_view::npos && text.find(',') != std::string_view::npos))) {
-      column.two_faced = cell;
-    }
+    if (by_point == by_comma) continue;
+    if (column.two_faced.is_absent()) column.two_faced = cell;
+    column.mixes_marks = column.mixes_marks || has_comma(text) != has_comma(column.two_faced.text());
   }
 }
 
 // For a column with only values such as 1.234 or 1,234: the other columns and the separator may tell.
 void Columns::settle_decimal(Column& column, bool points_seen, bool commas_seen) const {
   const bool by_semicolons = context_.separator == ';';
-  if (column.two_faced.text().find(',') != std::string_view::npos) {
+  if (has_comma(column.two_faced.text())) {
     if (points_seen || !(commas_seen || by_semicolons)) return;
     column.decimal = ',';
   } else if (by_semicolons) {

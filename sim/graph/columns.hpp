@@ -59,6 +59,7 @@ class Columns {
     char decimal = '.';
     bool shows_decimal = false;  // whether only one mark fits its values
     Cell two_faced;              // a value such as 1,234 that nothing settles
+    bool mixes_marks = false;    // whether it has both 1,234 and 1.234
   };
 
   void reserve(Column& column, std::size_t rows, std::uint32_t line);

@@ -48,7 +48,7 @@ struct InputGraph {
 };
 
 struct LoadOptions {
-  std::uint64_t memory_limit = 0;                  // bytes of host memory; 0: what the process may use
+  std::uint64_t memory_limit = 0;  // bytes, for the graph and for unpacked text; 0: what the process may use
   std::function<void(const std::string&)> notice;  // hears what the user should know; may be empty
 };
 

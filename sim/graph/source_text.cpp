@@ -19,17 +19,20 @@ namespace simrun {
 namespace {
 
 constexpr std::string_view kGzipMark = "\x1F\x8B";
-constexpr std::string_view kTextLimitName = "a third of the memory limit";
+constexpr std::string_view kTextLimitName = "a third of the memory that this process may use";
 
-std::uint64_t memory_limit_of(const LoadOptions& options) {
-  return options.memory_limit != 0 ? options.memory_limit : usable_memory();
+// A sweep may load a great many small graphs, so the system is asked once.
+std::uint64_t process_memory() {
+  static const std::uint64_t bytes = usable_memory();
+  return bytes;
 }
 
 // The rest is for the graph that is built from the text.
-std::uint64_t largest_text(const LoadOptions& options) { return memory_limit_of(options) / 3; }
+std::uint64_t largest_text() { return process_memory() / 3; }
 
 // Unpacks each member in turn, as gzip does. Blocks are joined at the end, so that no growing copy doubles the memory.
-std::string gunzip(std::string_view packed, std::uint64_t largest, const SourceText& source) {
+std::string gunzip(std::string_view packed, std::uint64_t memory_limit, const SourceText& source) {
+  const std::uint64_t largest = std::min(memory_limit, largest_text());
   constexpr std::size_t kBlock = std::size_t{1} << 18;
   z_stream stream{};
   if (inflateInit2(&stream, MAX_WBITS + 16) != Z_OK) throw std::bad_alloc();
@@ -50,7 +53,8 @@ std::string gunzip(std::string_view packed, std::uint64_t largest, const SourceT
     packed.remove_prefix(offered - stream.avail_in);
     size += blocks.emplace_back(block, 0, kBlock - stream.avail_out).size();
     if (size > largest) {
-      source.fail(0, fmt::format("the gzip stream unpacks to more than {} ({})", kTextLimitName, bytes_text(largest)));
+      source.fail(0, fmt::format("the gzip stream unpacks to more than {} ({})",
+                                 largest == memory_limit ? "the memory limit" : kTextLimitName, bytes_text(largest)));
     }
   }
   std::string text;
@@ -62,11 +66,12 @@ std::string gunzip(std::string_view packed, std::uint64_t largest, const SourceT
 }  // namespace
 
 SourceText::SourceText(const std::filesystem::path& file, const LoadOptions& options)
-    : SourceText(file, read_bytes(file, largest_text(options), kTextLimitName), options) {}
+    : SourceText(file, read_bytes(file, largest_text(), kTextLimitName), options) {}
 
 SourceText::SourceText(const std::filesystem::path& file, std::string bytes, const LoadOptions& options)
-    : file_{file, "sha256:" + sha256(bytes)}, options_{memory_limit_of(options), options.notice} {
-  if (bytes.starts_with(kGzipMark)) bytes = gunzip(bytes, largest_text(options_), *this);
+    : file_{file, "sha256:" + sha256(bytes)}, options_(options) {
+  if (options_.memory_limit == 0) options_.memory_limit = process_memory();
+  if (bytes.starts_with(kGzipMark)) bytes = gunzip(bytes, options_.memory_limit, *this);
   text_ = decode_text(std::move(bytes), file.string(), options_.notice);
 }
 
@@ -106,11 +111,11 @@ void SourceText::notice(std::uint32_t line, std::string_view remark) const {
 }
 
 void SourceText::need_memory(double bytes, std::uint32_t line, std::string_view what) const {
-  bytes += static_cast<double>(text_.size());
-  if (bytes <= static_cast<double>(options_.memory_limit)) return;
-  fail(line,
-       fmt::format("{} would need about {} of memory, and the limit is {}", what,
-                   bytes_text(static_cast<std::size_t>(std::min(bytes, 0x1p63))), bytes_text(options_.memory_limit)));
+  const std::uint64_t limit =
+      std::min(options_.memory_limit, process_memory() - std::min<std::uint64_t>(text_.size(), process_memory()));
+  if (bytes <= static_cast<double>(limit)) return;
+  fail(line, fmt::format("{} would need about {} of memory, and the limit is {}", what,
+                         bytes_text(static_cast<std::size_t>(std::min(bytes, 0x1p63))), bytes_text(limit)));
 }
 
 }  // namespace simrun

@@ -51,7 +51,7 @@ class SourceText {
   std::string located(std::uint32_t line, std::string_view problem) const;
   [[noreturn]] void fail(std::uint32_t line, std::string_view problem) const;
   void notice(std::uint32_t line, std::string_view remark) const;
-  // Refuses the file if its text and this much more would not fit.
+  // Refuses the file if this much is past the memory limit, or would not fit beside its text.
   void need_memory(double bytes, std::uint32_t line, std::string_view what) const;
 
  private:

@@ -15,8 +15,6 @@
 namespace simrun {
 namespace {
 
-constexpr std::size_t kLongestTitle = 30;
-
 std::optional<KnownColumns> known_columns_of(const Row& row, const TableRole& role) {
   return role.id_columns == 1 ? find_id_column(row) : find_end_columns(row);
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "sim/config/limits.hpp"
 #include "sim/config/numbers.hpp"
@@ -144,16 +145,44 @@ void choose_id_columns(TableLayout& layout, const TableSpec& spec, const TableRo
   }
 }
 
+// Whether an id of the body's first row is known from the graph or from another row.
+bool first_row_has_nodes(const TableLayout& layout, const TableRole& role) {
+  return std::ranges::any_of(std::array{layout.first_id, layout.second_id}, [&](std::size_t column) {
+    const std::string_view id = layout.first_rows[0][column];
+    const auto holds_it = [&](const Row& row) { return row[layout.first_id] == id || row[layout.second_id] == id; };
+    return role.is_node ? role.is_node(id) : std::ranges::any_of(std::span(layout.first_rows).subspan(1), holds_it);
+  });
+}
+
+// "Road links 2024" above pairs of names would pass for an edge with a weight.
+void refuse_title_as_row(const TableLayout& layout, const TableRole& role, const SourceText& source) {
+  if (layout.header.size() > 0 || layout.first_rows.size() < 3) return;
+  const Row& first = layout.first_rows.front();
+  const auto is_as_wide = [&](const Row& row) { return row.used() >= first.used(); };
+  if (std::ranges::any_of(std::span(layout.first_rows).subspan(1), is_as_wide) || first_row_has_nodes(layout, role))
+    return;
+  source.fail(first.line, fmt::format("this line has more values than those below it, and may be a title or a row. Set "
+                                      "{}.skip_lines to the number of lines above the table",
+                                      role.key));
+}
+
+// NetworkX writes the nodes of a grid as (0, 1), with nothing to protect the comma.
+void refuse_split_tuples(const TableLayout& layout, const SourceText& source) {
+  if (layout.first_rows.empty()) return;
+  const std::string_view id = layout.first_rows[0][layout.first_id];
+  if (!id.starts_with('(') || id.find(')') != std::string_view::npos) return;
+  source.fail(layout.first_rows[0].line,
+              in_quotes(id) +
+                  " looks like part of an id such as (0, 1). Put such ids in quotes, or separate the values by tabs");
+}
+
 // Text above numbers in the first row too, under ids that no other row has, is a second line of the header.
 void refuse_units_row(const TableLayout& layout, const TableRole& role, const SourceText& source) {
   if (layout.header.size() == 0 || layout.first_rows.empty()) return;
   const Row& first = layout.first_rows.front();
   const std::span<const SampleRow> rest = std::span(layout.first_rows).subspan(1);
-  if (has_number(first) || !has_text_above_numbers(first, rest)) return;
-  for (const std::string_view id : {first[layout.first_id], first[layout.second_id]}) {
-    const auto holds_it = [&](const Row& row) { return row[layout.first_id] == id || row[layout.second_id] == id; };
-    if (role.is_node ? role.is_node(id) : std::ranges::any_of(rest, holds_it)) return;
-  }
+  if (has_number(first) || !has_text_above_numbers(first, rest) || first_row_has_nodes(layout, role)) return;
+
   source.fail(first.line,
               fmt::format("this looks like a row of units or a second header: it has text above a column of numbers. "
                           "Remove it, or if it is data, set {}.header: true",
@@ -197,6 +226,8 @@ TableLayout find_table_layout(SourceText& source, const TableSpec& spec, const T
   }
   place_body(layout, sample, spec, role, source);
   choose_id_columns(layout, spec, role, source);
+  if (spec.separator == 0) refuse_split_tuples(layout, source);
+  if (!spec.skip_lines) refuse_title_as_row(layout, role, source);
   if (!spec.header) refuse_units_row(layout, role, source);
   return layout;
 }

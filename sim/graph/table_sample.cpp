@@ -47,9 +47,18 @@ bool is_in_quotes(const SampleRow& row, const Cell& cell) {
   return at == std::string_view::npos || (at > 0 && (line[at - 1] == '"' || line[at - 1] == '\''));
 }
 
+// As `1 2 5` does, which is a row and no name.
+bool starts_with_two_numbers(std::string_view text) {
+  const std::size_t blank = text.find_first_of(" \t");
+  if (blank == std::string_view::npos || !parse_real(text.substr(0, blank))) return false;
+  text = trimmed(text.substr(blank));
+  return parse_real(text.substr(0, text.find_first_of(" \t"))).has_value();
+}
+
 // Blanks split nearly any line, so they fit only where no other separator is left inside the first values.
 bool fits_blanks(const SampleRow& row) {
   constexpr std::size_t kCellsLookedAt = 16;
+  if (parse_real(row[0]) && parse_real(row[1])) return true;
   for (std::size_t i = 0; i < std::min(row.size(), kCellsLookedAt); ++i) {
     if (row[i].find_first_of(",;|") == std::string_view::npos || is_in_quotes(row, row.cells[i])) continue;
     const bool is_decimal_comma =
@@ -59,20 +68,13 @@ bool fits_blanks(const SampleRow& row) {
   return true;
 }
 
-// Tabs that only align columns, or that stand for spaces here and there, are blanks.
-bool fits_tabs(const SampleRow& row) {
-  const auto is_two_numbers = [](std::string_view text) {
-    const std::size_t space = text.find(' ');
-    return space != std::string_view::npos && parse_real(text.substr(0, space)) &&
-           parse_real(trimmed(text.substr(space)));
-  };
-  return !is_two_numbers(row[0]) && !is_two_numbers(row[1]);
-}
-
 bool fits_separator(const SampleRow& row, char separator) {
   if (row.fault != nullptr) return false;
   if (separator == ' ') return row.size() >= 2 && fits_blanks(row);
-  return row.filled() >= 2 && (separator != '\t' || fits_tabs(row));
+  const auto is_several = [&](std::size_t i) {
+    return starts_with_two_numbers(row[i]) && !is_in_quotes(row, row.cells[i]);
+  };
+  return row.filled() >= 2 && !is_several(0) && !(separator == '\t' && is_several(1));
 }
 
 struct SeparatorFit {
@@ -83,13 +85,16 @@ struct SeparatorFit {
 };
 
 SeparatorFit fit_of(const TableSample& sample, std::size_t id_columns) {
-  constexpr std::size_t kHeaderDepth = 30;
   SeparatorFit fit;
+  std::size_t header_width = 0;
   for (const SampleRow& row : sample.rows) {
-    if (!fits_separator(row, sample.dialect.separator)) continue;
-    if (++fit.rows > kHeaderDepth || row.size() > kMostColumns) continue;
-    fit.has_header = fit.has_header || (id_columns == 1 ? find_id_column(row) : find_end_columns(row));
+    // Two known names are proof enough for the rows that match them in width. One may be a word in a title.
+    const bool matches_header = id_columns == 2 && row.fault == nullptr && row.size() == header_width;
+    if (!matches_header && !fits_separator(row, sample.dialect.separator)) continue;
+    if (++fit.rows > kLongestTitle || row.size() > kMostColumns) continue;
+    if (id_columns == 1 ? find_id_column(row) : find_end_columns(row)) header_width = row.size();
   }
+  fit.has_header = header_width > 0;
   return fit;
 }
 

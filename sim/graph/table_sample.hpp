@@ -9,6 +9,9 @@
 
 namespace simrun {
 
+// In rows.
+inline constexpr std::size_t kLongestTitle = 30;
+
 struct SampleRow : Row {
   TextPlace start;
   TextPlace end;

@@ -243,7 +243,7 @@ TEST(Limits, AreRefusedByName) {
                             {nested_xml, "!deeper than 64"},
                             {ever_new_keys + "]", "!the attributes would need", "memory_limit=16MiB"},
                             {gzipped(std::string(8 << 20, '\n')), "!unpacks to more than", "memory_limit=4MiB"},
-                            {std::string(2 << 20, '\n'), "!larger than", "memory_limit=1MiB"},
+                            {std::string(2 << 20, '\n') + "a b", "a-b", "memory_limit=1MiB"},
                         });
 }
 

@@ -70,9 +70,9 @@ TEST(Generators, FollowTheirOwnSeedOrElseTheRuns) {
 
 // Stored runs name only the seed, so these graphs may never change.
 TEST(Generators, KeepTheirDrawsAcrossVersions) {
-  EXPECT_EQ(edges_of(generated("barabasi_albert, nodes: 7, m: 2")), "BA");
-  EXPECT_EQ(edges_of(generated("erdos_renyi, nodes: 7, mean_degree: 2")), "ER");
-  EXPECT_EQ(edges_of(generated("watts_strogatz, nodes: 7, degree: 2, p: 0.5")), "WS");
+  EXPECT_EQ(edges_of(generated("barabasi_albert, nodes: 7, m: 2")), "0-1 0-2 0-3 0-4 0-5 1-4 1-6 2-3 3-6 4-5");
+  EXPECT_EQ(edges_of(generated("erdos_renyi, nodes: 7, mean_degree: 2")), "0-1 0-3 0-4 1-2 2-3 3-5 4-5 6");
+  EXPECT_EQ(edges_of(generated("watts_strogatz, nodes: 7, degree: 2, p: 0.5")), "0-3 1-2 1-5 2-3 3-4 3-6 4-6");
 }
 
 TEST(Generators, HaveTheDegreesOfTheirModels) {

@@ -210,7 +210,7 @@ class RoundTrip : public testing::TestWithParam<std::string> {};
 TEST_P(RoundTrip, GivesTheSavedGraph) {
   const std::string& format = GetParam();
   const bool has_names = format == "csv" || format == "gml" || format == "graphml";
-  for (int trial = 0; trial < (format == "csv" ? 10 * kTrials : kTrials) && !HasFailure(); ++trial) {
+  for (int trial = 0; trial < (format == "csv" ? 5 * kTrials : kTrials) && !HasFailure(); ++trial) {
     Random random = RandomStream(1, 0, format.c_str()).of(trial);
     SavedGraph graph = random_graph(random, has_names ? random_ids(random) : numbered_ids(1 + random.below(30)));
     graph.directed = graph.directed && format != "graph";

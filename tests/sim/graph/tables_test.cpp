@@ -31,6 +31,10 @@ TEST(EdgeTable, FindsTheSeparator) {
                             {"a b\nNew York Boston\nb c\n", "!g.txt:2: found 3 values"},
                             {"1 2 3 4\n2 3\n", "!g.txt:2: found 2 values"},
                             {"a,b,1\nb,c,2,5\n", "!g.txt:2: found 4 values", kByWeight},
+                            {"1 2 red,blue\n2 3 red,green\n", "1-2 2-3"},
+                            {"weight to from\n1,5 a;b c\n", "a;b-c=1.5", kByWeight},
+                            {"(0, 0) (0, 1) {}\n", "!such as (0, 1)"},
+                            {"(0, 0)\t(0, 1)\n", "(0, 0)-(0, 1)"},
                             {"a\nb\n", "!the id in column 2 is missing"},
                             {"a,b\nb,\n", "!g.txt:2: the id in column 2 is missing"},
                         });

@@ -1,5 +1,5 @@
 simrun_library(cpu
   SOURCES bits.cpp cpu_device.cpp cpu_searcher.cpp groups.cpp ledger.cpp meeting.cpp path_books.cpp paths.cpp
-          split.cpp threads.cpp tile.cpp wave.cpp
+          planner.cpp split.cpp threads.cpp tile.cpp wave.cpp
   PUBLIC simrun_kernels
   PRIVATE OpenMP::OpenMP_CXX)

@@ -1,30 +1,23 @@
 #include "kernels/cpu/cpu_searcher.hpp"
 
 #include "kernels/cpu/methods.hpp"
+#include "kernels/cpu/planner.hpp"
 
 namespace simrun {
 
 void CpuSearcher::search(const SearchGraph& graph, const PairList& pairs, const SearchOptions& options,
                          SearchResult& result) {
-  const Index nodes = graph.out.nodes();
   Ledger ledger(device_, graph, pairs.sources, true, options, result);
-  result.method = Method::queue;
-  if (!graph.weighted && graph.through.empty() &&
-      (options.method == Method::meet || (options.method == Method::bits && options.ties != Ties::split))) {
-    result.method = options.method;
-    if (options.ties == Ties::split)
-      return meet_split(pairs, Groups(device_, pairs, nodes, Groups::By::source), ledger);
-    const Groups groups(device_, pairs, nodes, Groups::By::destination);
-    if (options.method == Method::meet) return meet_from_destinations(pairs, groups, ledger);
-    return bits_from_destinations(pairs, groups, widest_simd(), ledger);
-  }
+  const Plan plan = make_plan(pairs, ledger);
+  result.method = plan.method;
   if (options.ties == Ties::split) {
-    queue_split(pairs, Groups(device_, pairs, nodes, Groups::By::source), ledger);
-  } else if (options.ties == Ties::lowest &&
-             count_distinct(device_, pairs.sources, nodes) <= count_distinct(device_, pairs.destinations, nodes)) {
-    queue_from_sources(pairs, Groups(device_, pairs, nodes, Groups::By::source), ledger);
+    (plan.method == Method::meet ? meet_split : queue_split)(pairs, plan.groups, ledger);
+  } else if (plan.method == Method::bits) {
+    bits_from_destinations(pairs, plan.groups, simd_, ledger);
+  } else if (plan.method == Method::meet) {
+    meet_from_destinations(pairs, plan.groups, ledger);
   } else {
-    queue_from_destinations(pairs, Groups(device_, pairs, nodes, Groups::By::destination), ledger);
+    (plan.by == Groups::By::source ? queue_from_sources : queue_from_destinations)(pairs, plan.groups, ledger);
   }
 }
 
@@ -32,7 +25,7 @@ void CpuSearcher::search(const SearchGraph& graph, const PairProduct& pairs, con
                          SearchResult& result) {
   Ledger ledger(device_, graph, pairs.sources, false, options, result);
   result.method = Method::queue;
-  queue_split(pairs, ledger);
+  queue_split_product(pairs, ledger);
 }
 
 }  // namespace simrun

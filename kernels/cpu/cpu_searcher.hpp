@@ -2,13 +2,14 @@
 #pragma once
 
 #include "kernels/cpu/cpu_device.hpp"
+#include "kernels/cpu/simd.hpp"
 #include "kernels/routing/searcher.hpp"
 
 namespace simrun {
 
 class CpuSearcher final : public Searcher {
  public:
-  explicit CpuSearcher(CpuDevice& device) : device_(device) {}
+  explicit CpuSearcher(CpuDevice& device, Simd simd = widest_simd()) : device_(device), simd_(simd) {}
 
   void search(const SearchGraph& graph, const PairList& pairs, const SearchOptions& options,
               SearchResult& result) override;
@@ -20,6 +21,7 @@ class CpuSearcher final : public Searcher {
 
  private:
   CpuDevice& device_;
+  Simd simd_;
 };
 
 }  // namespace simrun

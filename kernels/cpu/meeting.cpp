@@ -57,7 +57,7 @@ void Meeting::grow_ball() {
     for (const Index next : neighbours_of(arcs, node)) ball_.add(next);
   }
   ++radius_;
-  work_ += marked_arcs_ = rim_arcs_;
+  ball_work_ += marked_arcs_ = rim_arcs_;
 }
 
 void Meeting::list_rim() {
@@ -77,7 +77,7 @@ void Meeting::list_rim() {
   inner_levels_.push_back(last);
   rim_arcs_ = 0;
   for (Index place = first; place < last; ++place) rim_arcs_ += prepare_scan(from_root_, inner[place]);
-  work_ += 2 * marked_arcs_ + (last - first);
+  ball_work_ += 2 * marked_arcs_ + (last - first);
 }
 
 bool Meeting::ball_is_cheaper(Offset goal_cost) {
@@ -103,7 +103,7 @@ bool Meeting::touches() {
     touch_depth_ = radius_;
     break;
   }
-  work_ += work;
+  goal_work_ += work;
   return touch_.node != kNone;
 }
 
@@ -121,12 +121,12 @@ Offset Meeting::queue_next_level() {
       last += queued_.has(next) ? 0 : 1;
       queued_.add(next);
     }
-    work_ += kArcsForANode + 2 * Offset{arcs.degree(node)};
+    goal_work_ += kArcsForANode + 2 * Offset{arcs.degree(node)};
   }
   goal_levels_.push_back(last);
   Offset cost = 0;
   for (Index place = first; place < last; ++place) cost += prepare_scan(arcs, queue[place].node);
-  work_ += 2 * Offset{last - first};
+  goal_work_ += 2 * Offset{last - first};
   return cost;
 }
 

@@ -40,7 +40,8 @@ class Meeting {
   }
 
   // Arcs and nodes looked at so far, the latter weighed by how much more they cost.
-  Offset work() const { return work_; }
+  Offset ball_work() const { return ball_work_; }
+  Offset goal_work() const { return goal_work_; }
 
  private:
   struct Queued {
@@ -73,7 +74,8 @@ class Meeting {
   std::vector<Index> goal_levels_;
   Queued touch_{};  // where the goal's search met the ball
   Index touch_depth_ = 0;
-  Offset work_ = 0;
+  Offset ball_work_ = 0;
+  Offset goal_work_ = 0;
 };
 
 // Reaches just the nodes on shortest paths between the root and its goals.

@@ -22,6 +22,6 @@ Offset bits_tile_size(Offset destinations, int threads);
 // `split`.
 void queue_split(const PairList& pairs, const Groups& by_source, Ledger& ledger);
 void meet_split(const PairList& pairs, const Groups& by_source, Ledger& ledger);
-void queue_split(const PairProduct& pairs, Ledger& ledger);
+void queue_split_product(const PairProduct& pairs, Ledger& ledger);
 
 }  // namespace simrun

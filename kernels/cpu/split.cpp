@@ -242,7 +242,7 @@ void meet_split(const PairList& pairs, const Groups& by_source, Ledger& ledger) 
                             [&](auto& brandes, Offset item) { brandes.route(pairs, by_source[item]); });
 }
 
-void queue_split(const PairProduct& pairs, Ledger& ledger) {
+void queue_split_product(const PairProduct& pairs, Ledger& ledger) {
   split_by_waves(pairs.sources.size(), ledger, [&](auto& brandes, Offset item) { brandes.route(pairs, item); });
 }
 

@@ -74,14 +74,6 @@ constexpr auto advance_avx512 = advance_plain;
 
 }  // namespace
 
-Simd widest_simd() {
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512f")) return Simd::avx512;
-  if (__builtin_cpu_supports("avx2")) return Simd::avx2;
-#endif
-  return Simd::plain;
-}
-
 Tile::Tile(Device& device, const SearchGraph& graph, Simd simd)
     : device_(device),
       graph_(graph),

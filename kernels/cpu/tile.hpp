@@ -10,13 +10,9 @@
 
 #include "kernels/cpu/groups.hpp"
 #include "kernels/cpu/node_set.hpp"
+#include "kernels/cpu/simd.hpp"
 
 namespace simrun {
-
-enum class Simd { plain, avx2, avx512 };
-
-// The widest that this processor runs.
-Simd widest_simd();
 
 class Tile {
  public:

@@ -24,20 +24,21 @@ class SerialRouter {
     }
   }
 
-  // Returns whether the source's pairs have the `expected` hops.
-  bool route_from(int source, const std::vector<Index>& expected) {
+  void route_from(int source) {
     const auto [first, last] = std::equal_range(trips_.sources.begin(), trips_.sources.end(), source);
     const Offset first_pair = first - trips_.sources.begin();
     const Offset last_pair = last - trips_.sources.begin();
     for (Offset pair = first_pair; pair < last_pair; ++pair) wanted_by_[trips_.destinations[pair]] = source;
     search(source, last - first);
-    bool agrees = true;
     for (Offset pair = first_pair; pair < last_pair; ++pair) {
-      agrees = walk_back(source, trips_.destinations[pair]) == expected[pair] && agrees;
+      routed_.sources.push_back(source);
+      routed_.destinations.push_back(trips_.destinations[pair]);
+      hops_.push_back(walk_back(source, trips_.destinations[pair]));
     }
-    return agrees;
   }
 
+  const Trips& routed() const { return routed_; }
+  const std::vector<Index>& hops() const { return hops_; }
   const std::vector<double>& loads() const { return loads_; }
 
  private:
@@ -72,6 +73,8 @@ class SerialRouter {
   std::vector<std::vector<int>> neighbours_;
   std::vector<int> wanted_by_;
   std::vector<int> parents_;
+  Trips routed_;
+  std::vector<Index> hops_;
   std::vector<double> loads_;
   std::vector<std::vector<int>> participation_;
 };
@@ -86,23 +89,21 @@ std::optional<Measurement> Bench::measure_serial(const Effort& effort) {
   if (!has_baselines()) return {};
   const Index nodes = graph_.node_count();
   const Trips trips = draw_trips(workload_, nodes, 0);
-  upload(trips);
-  route(Method::automatic);
-  const std::vector<Index> hops = to_host(routes_.hops);
 
   // A stride that shares no factor with the count takes every source once, and spreads any sample over them.
   Offset stride = Offset{nodes} * 5 / 8;
   while (std::gcd<Offset, Offset>(stride, nodes) != 1) ++stride;
   SerialRouter serial(graph_, trips);
-  bool agrees = true;
   Offset done = 0;
   const Stopwatch watch;
   do {
-    agrees = serial.route_from(static_cast<int>(done * stride % nodes), hops) && agrees;
+    serial.route_from(static_cast<int>(done * stride % nodes));
   } while (++done < nodes && watch.milliseconds() < effort.cap_seconds * 1000 / 5);
   Measurement measurement{"serial",    "serial", "cpu", 1, {watch.milliseconds() * nodes / static_cast<double>(done)},
                           done < nodes};
-  measurement.agrees = agrees && (done < nodes || serial.loads() == to_host(routes_.node_loads));
+  upload(serial.routed());
+  route(Method::automatic);
+  measurement.agrees = serial.hops() == to_host(routes_.hops) && serial.loads() == to_host(routes_.node_loads);
   return measurement;
 }
 

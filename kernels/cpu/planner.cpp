@@ -1,0 +1,222 @@
+#include "kernels/cpu/planner.hpp"
+
+#include <cmath>
+
+#include "kernels/cpu/meeting.hpp"
+#include "kernels/cpu/methods.hpp"
+
+namespace simrun {
+namespace {
+
+// Costs are in nanoseconds on one core, as fitted to the benchmark's planner set. Only their ratios matter.
+constexpr double kQueueNode = 6;
+constexpr double kQueueArc = 1.3;
+constexpr double kBrandesOverQueue = 3.5;
+constexpr double kBitsNode = 7;
+constexpr double kBitsArc = 1.5;
+constexpr double kMeetWork = 1.0;
+constexpr double kCorridorOverMeet = 3;
+constexpr double kSortedPair = 20;
+constexpr double kBranchFromSource = 8;
+constexpr double kBranchFromDestination = 25;
+constexpr double kBranchArc = 1.5;
+constexpr double kLoadedHop = 5;
+
+// What one whole search from a typical root meets.
+struct Shape {
+  double nodes = 0;
+  double arcs = 0;
+  double mean_hops = 0;
+  double busy_levels = 0;  // in which a node gains bits of a tile
+};
+
+class Estimator {
+ public:
+  Estimator(const PairList& pairs, const Ledger& ledger)
+      : ledger_(ledger),
+        graph_(ledger.graph()),
+        ties_(ledger.options().ties),
+        pairs_(static_cast<double>(pairs.size())) {}
+
+  Shape whole_graph() const { return {1.0 * graph_.out.nodes(), 1.0 * graph_.out.arcs(), 1, 2}; }
+
+  double queue_from_sources(const Shape& shape, double sources) const {
+    if (ties_ == Ties::split) return sources * kBrandesOverQueue * one_search(shape, sources);
+    return sources * (one_search(shape, sources) + kBranchFromSource * branches(shape, sources));
+  }
+
+  double queue_from_destinations(const Shape& shape, double destinations) const {
+    return destinations * one_search(shape, destinations) + descents(shape, destinations);
+  }
+
+  double bits(const Shape& shape, Offset destinations) const {
+    const double tiles = std::ceil(static_cast<double>(destinations) / static_cast<double>(tile_size(destinations)));
+    return tiles * shape.busy_levels * (kBitsNode * shape.nodes + kBitsArc * shape.arcs) +
+           descents(shape, static_cast<double>(destinations));
+  }
+
+  // Tries some goals of some groups, for a small part of `rival`, the cost to beat.
+  double meet(const Groups& groups, Groups::By by, double rival) const {
+    constexpr Offset kGroupsTried = 24;
+    constexpr Index kGoalsTried = 16;
+    const bool forward = by == Groups::By::source;
+    Meeting meeting(ledger_.device(), forward ? graph_.out : graph_.in, forward ? graph_.in : graph_.out);
+    const double allowance = rival / kMeetWork / 100 / ledger_.device().threads();
+    const auto affordable = [&] { return static_cast<double>(meeting.ball_work() + meeting.goal_work()) < allowance; };
+    double goals = 0;
+    double hops = 0;
+    Offset tried = 0;
+    do {
+      const Group group = groups[scattered(tried, groups.size())];
+      meeting.start(group.root);
+      Index member = 0;
+      do {
+        hops += std::max(0, meeting.meet(group.goals[scattered(member, group.size())], group.size() - member));
+        ++goals;
+      } while (++member < std::min(kGoalsTried, group.size()) && affordable());
+    } while (++tried < std::min(kGroupsTried, groups.size()) && affordable());
+    const double ball = static_cast<double>(meeting.ball_work() * groups.size()) / static_cast<double>(tried);
+    const double looks = static_cast<double>(meeting.goal_work()) * pairs_ / goals;
+    const double search = kMeetWork * (ball + (ties_ == Ties::lowest ? 1 : kCorridorOverMeet) * looks);
+    return search + pairs_ * hops / goals * (ties_ == Ties::lowest ? kLoadedHop : 3 * kBranchFromDestination);
+  }
+
+  // Of two roots, the one that reaches more: the other may lie in a small component.
+  Shape probe(const Groups& groups, const Adjacency& arcs) const {
+    Wave<Index> wave(ledger_.device(), arcs, {});
+    Shape shape;
+    for (Offset tried = 0; tried < 3 && 2 * shape.nodes < arcs.nodes(); ++tried) {
+      wave.spread(groups[scattered(tried, groups.size())].root, {});
+      if (static_cast<double>(wave.order().size()) > shape.nodes) shape = shape_of(wave, groups, arcs);
+    }
+    return shape;
+  }
+
+ private:
+  // The golden ratio spreads any number of tries evenly.
+  static Offset scattered(Offset tried, Offset count) {
+    return static_cast<Offset>(std::fmod(0.618034 * static_cast<double>(tried + 1), 1) * static_cast<double>(count));
+  }
+
+  Offset tile_size(Offset destinations) const {
+    return bits_tile_size(destinations, ledger_.threads_for(bits_scratch_bytes(graph_)));
+  }
+
+  Shape shape_of(const Wave<Index>& wave, const Groups& groups, const Adjacency& arcs) const {
+    const Span<const Index> order = wave.order();
+    Shape shape{static_cast<double>(order.size())};
+    Offset lacking = tile_size(groups.size());
+    Index tile_radius = 0;
+    for (const Index node : order) {
+      shape.arcs += arcs.degree(node);
+      shape.mean_hops += wave.distance(node) / shape.nodes;
+      if (lacking == 0) continue;
+      lacking -= groups.of_root(node).size() > 0 ? 1 : 0;
+      tile_radius = wave.distance(node);
+    }
+    shape.busy_levels = std::min(2.0 * tile_radius + 2, shape.mean_hops + tile_radius);
+    return shape;
+  }
+
+  // It stops at the farthest of its goals.
+  double one_search(const Shape& shape, double roots) const {
+    return (kQueueNode * shape.nodes + kQueueArc * shape.arcs) * pairs_ / (pairs_ + roots);
+  }
+
+  // In the tree of one root's paths, which overlap more as they get more.
+  double branches(const Shape& shape, double roots) const {
+    const double goals = pairs_ / roots;
+    return std::min(shape.nodes, goals + (shape.mean_hops - 1) * std::pow(goals, 0.75));
+  }
+
+  double descents(const Shape& shape, double roots) const {
+    const double each = kBranchFromDestination + kBranchArc * shape.arcs / shape.nodes;
+    if (ties_ == Ties::lowest) return roots * branches(shape, roots) * each;
+    return 3 * roots * branches(shape, roots) * each + pairs_ * shape.mean_hops * 2 * kLoadedHop;
+  }
+
+  const Ledger& ledger_;
+  const SearchGraph& graph_;
+  Ties ties_;
+  double pairs_;
+};
+
+class Planner {
+ public:
+  Planner(const PairList& pairs, const Ledger& ledger)
+      : pairs_(pairs), ledger_(ledger), graph_(ledger.graph()), ties_(ledger.options().ties), costs_(pairs, ledger) {}
+
+  Plan choose() const {
+    const Method forced = ledger_.options().method;
+    if (graph_.weighted || !graph_.through.empty() || forced == Method::queue) return plan_queue();
+    if (ties_ == Ties::split) return plan_split(forced);
+    if (forced == Method::bits || forced == Method::meet) return plan(forced, Groups::By::destination);
+    return plan_paths();
+  }
+
+ private:
+  Plan plan(Method method, Groups::By by) const {
+    return {method, by, Groups(ledger_.device(), pairs_, graph_.out.nodes(), by)};
+  }
+  double distinct(Span<const Index> ends) const { return count_distinct(ledger_.device(), ends, graph_.out.nodes()); }
+
+  Plan plan_queue() const {
+    bool from_sources = ties_ == Ties::split;
+    if (ties_ == Ties::lowest) {
+      const Shape shape = costs_.whole_graph();
+      from_sources = costs_.queue_from_sources(shape, distinct(pairs_.sources)) <
+                     costs_.queue_from_destinations(shape, distinct(pairs_.destinations));
+    }
+    return plan(Method::queue, from_sources ? Groups::By::source : Groups::By::destination);
+  }
+
+  Plan plan_split(Method forced) const {
+    Plan chosen = plan(Method::meet, Groups::By::source);
+    if (forced == Method::meet) return chosen;
+    const double queue = costs_.queue_from_sources(costs_.whole_graph(), static_cast<double>(chosen.groups.size()));
+    const double meet = costs_.meet(chosen.groups, chosen.by, queue);
+    if (queue <= meet) chosen.method = Method::queue;
+    return chosen;
+  }
+
+  // Each step is taken only if the bounds so far leave the choice open.
+  Plan plan_paths() const {
+    const double sources = ties_ == Ties::lowest ? distinct(pairs_.sources) : HUGE_VAL;
+    const double sorting = kSortedPair * static_cast<double>(pairs_.size());
+    const auto from_sources = [&](const Shape& shape) {
+      return ties_ == Ties::lowest ? costs_.queue_from_sources(shape, sources) : HUGE_VAL;
+    };
+    Shape shape = costs_.whole_graph();
+    if (from_sources(shape) < 2 * sorting) return plan(Method::queue, Groups::By::source);
+
+    Plan chosen = plan(Method::meet, Groups::By::destination);
+    const Offset destinations = chosen.groups.size();
+    const auto queue = [&] {
+      return std::min(from_sources(shape), costs_.queue_from_destinations(shape, static_cast<double>(destinations)));
+    };
+    const double least_rival = std::min(queue(), costs_.bits(shape, destinations));
+    const double meet = costs_.meet(chosen.groups, chosen.by, least_rival);
+    if (meet < least_rival) return chosen;
+
+    shape = costs_.probe(chosen.groups, graph_.in);
+    const bool bits_fit = bits_scratch_bytes(graph_) < ledger_.device().memory().available / 2;
+    const double bits = bits_fit ? costs_.bits(shape, destinations) : HUGE_VAL;
+    if (meet < std::min(bits, queue())) return chosen;
+    chosen.method = bits < queue() ? Method::bits : Method::queue;
+    if (chosen.method == Method::queue && from_sources(shape) == queue())
+      return plan(Method::queue, Groups::By::source);
+    return chosen;
+  }
+
+  const PairList& pairs_;
+  const Ledger& ledger_;
+  const SearchGraph& graph_;
+  Ties ties_;
+  Estimator costs_;
+};
+
+}  // namespace
+
+Plan make_plan(const PairList& pairs, const Ledger& ledger) { return Planner(pairs, ledger).choose(); }
+
+}  // namespace simrun

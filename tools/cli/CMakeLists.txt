@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 
 add_executable(simrun
+  bench_command.cpp
   command_line.cpp
   console.cpp
   info_command.cpp
@@ -9,6 +10,6 @@ add_executable(simrun
   models_command.cpp
   run_command.cpp
   starter_commands.cpp)
-target_link_libraries(simrun PRIVATE simrun_engine simrun_gpu_deflate simrun_models simrun_plugin CLI11::CLI11 fmt::fmt)
+target_link_libraries(simrun PRIVATE simrun_bench simrun_engine simrun_gpu_deflate simrun_models simrun_plugin CLI11::CLI11 fmt::fmt)
 # CLI11 runs once, and takes three times as long to compile when optimised.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)

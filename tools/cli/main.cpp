@@ -12,6 +12,7 @@ int run_program(int argc, const char* const* argv) {
     add_run_command(program, command_line_text(argc, argv));
     add_info_command(program);
     add_models_command(program);
+    add_bench_command(program);
     add_new_model_command(program);
     add_examples_command(program);
   });

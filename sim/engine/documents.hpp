@@ -1,4 +1,4 @@
-// The arrays of run.h5 and of a snapshot. docs/output-format.md describes them.
+// The arrays of run.h5 and of a snapshot. docs/output.md describes them.
 #pragma once
 
 #include "output/document.hpp"

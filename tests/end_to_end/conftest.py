@@ -51,6 +51,27 @@ def program_path():
     return path
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _model_cache(tmp_path_factory):
+    """Keeps compiled models out of the user's own cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SIMRUN_CACHE_DIR", str(tmp_path_factory.mktemp("models")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def prefix(program_path, tmp_path_factory):
+    """An installation: the program's own, or one made from its build folder and then moved."""
+    above = program_path.parents[1]
+    if not (above / "cmake_install.cmake").exists():
+        if not (above / "include/simrun").is_dir():
+            pytest.skip(f"{program_path} is neither in a build folder nor installed")
+        return above
+    first = tmp_path_factory.mktemp("install") / "first"
+    subprocess.run(["cmake", "--install", above, "--prefix", first], check=True)
+    return first.rename(first.with_name("moved"))
+
+
 @pytest.fixture
 def simrun(program_path, tmp_path):
     program = Program(program_path, tmp_path)

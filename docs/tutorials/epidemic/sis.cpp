@@ -9,7 +9,7 @@ struct Sis {
 
   void declare(Declaration& model) {
     model.describe("An epidemic that travels along agents' paths.");
-    model.parameter(infection, "infection", 0.02, "the chance that one agent infects one carrier").between(0, 1);
+    model.parameter(infection, "infection", 0.1, "the chance that one agent infects one carrier").between(0, 1);
     model.parameter(recovery, "recovery", 0.2, "the chance of recovering in a step").between(0, 1);
     model.parameter(seeded, "seeded", 0.05, "the chance of being infected at the start").between(0, 1);
     model.field(infected, "infected");

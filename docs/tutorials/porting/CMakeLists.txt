@@ -3,9 +3,9 @@ project(porting LANGUAGES CXX)
 
 find_package(simrun 0.1 REQUIRED)
 
-foreach(stage stage0 stage1 stage2 stage3)
-  add_executable(${stage} ${stage}.cpp)
-  target_link_libraries(${stage} PRIVATE simrun::simrun)
+foreach(program first stage0 stage1 stage2 stage3)
+  add_executable(${program} ${program}.cpp)
+  target_link_libraries(${program} PRIVATE simrun::simrun)
 endforeach()
 
 simrun_add_model(tolls tolls.cpp)

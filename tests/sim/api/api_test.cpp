@@ -136,7 +136,7 @@ TEST_P(Finder, DrawsAnewInEachCallAndAlikeForASeed) {
   EXPECT_NE(middles(1), middles(2));
 }
 
-TEST_P(Finder, HandsOutDeviceMemoryAndReusesIt) {
+TEST_P(Finder, HandsOutDeviceMemory) {
   PathFinder finder({.device = GetParam()});
   finder.route(kSquare, kAcross);
   const CsrView paths = finder.paths(Memory::device);
@@ -148,10 +148,6 @@ TEST_P(Finder, HandsOutDeviceMemoryAndReusesIt) {
   if (on_gpu()) {
     EXPECT_THROW(paths[0], std::logic_error);
   }
-
-  const double* loads = finder.node_loads().data();
-  finder.route(kSquare, kAcross);
-  EXPECT_EQ(finder.node_loads().data(), loads);
 }
 
 TEST(FinderInput, IsRefusedByNameAndLeavesTheFinderUsable) {

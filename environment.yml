@@ -1,0 +1,24 @@
+# All that building simrun needs, with no root. See "Without root" in docs/install.md.
+name: simrun
+channels:
+  - conda-forge
+dependencies:
+  - gcc_linux-64=13
+  - gxx_linux-64=13
+  - cmake>=3.25
+  - ninja
+  - make
+  - cli11
+  - expat
+  - fmt
+  - hdf5=*=nompi*
+  - yaml-cpp
+  - zlib
+  - gtest
+  - gmock
+  - python>=3.11
+  - pip
+  # For the GPU; delete these to build for the CPU only. The version must not be above the one that nvidia-smi shows.
+  - cuda-version=12.6
+  - cuda-nvcc
+  - cuda-nvtx-dev

@@ -19,8 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr double kSecondsBetweenCheckpoints = 600;
-
 Compression compression_of(const OutputSpec& output) {
   constexpr std::array kInOrder{Compression::kAuto, Compression::kOff, Compression::kCpu, Compression::kGpu};
   return kInOrder.at(static_cast<std::size_t>(output.compression));
@@ -150,7 +148,7 @@ class FolderRun {
   bool checkpoint_is_due() const {
     if (simulation_.finished() || interrupted_) return true;
     const std::int64_t every = config().output.checkpoint_every;
-    if (every == 0) return since_checkpoint_.seconds() >= kSecondsBetweenCheckpoints;
+    if (every == 0) return since_checkpoint_.seconds() >= options_.checkpoint_seconds;
     return simulation_.step() > 0 && simulation_.step() % every == 0;
   }
 

@@ -9,7 +9,8 @@ struct RunOptions {
   std::string config_name;  // names the folder where there is no output.dir
   ExistingRun existing = ExistingRun::kRefuse;
   std::string command_line;
-  SimulationOptions simulation;  // its `notify` hears all warnings
+  SimulationOptions simulation;     // its `notify` hears all warnings
+  double checkpoint_seconds = 600;  // between checkpoints, where output.checkpoint_every is 0
 
   // Each may be empty.
   Notify inform;                                      // hears what is going on

@@ -3,9 +3,20 @@
 
 #include "tools/cli/command_line.hpp"
 
+namespace simrun {
+class Ranks;
+}
+
 namespace simrun::cli {
 
-void add_run_command(Command program, const std::string& command_line);
+// How the program was started.
+struct Launch {
+  std::string command_line;
+  Ranks* ranks = nullptr;  // null unless this is rank 0 of several
+};
+
+void add_run_command(Command program, const Launch& launch);
+void add_sweep_commands(Command program, const Launch& launch);
 void add_info_command(Command program);
 void add_models_command(Command program);
 void add_bench_command(Command program);

@@ -6,6 +6,7 @@
 #include "kernels/host_resources.hpp"
 #include "models/built_in.hpp"
 #include "sim/engine/provenance.hpp"
+#include "sim/mpi/ranks.hpp"
 #include "tools/cli/commands.hpp"
 
 namespace simrun::cli {
@@ -31,6 +32,7 @@ int print_info() {
   print_fact("cpu",
              fmt::format("{}, {} cores and {} at hand", processor_name(), usable_cores(), bytes_text(usable_memory())));
   print_gpus();
+  print_fact("MPI", mpi_library().empty() ? "not built in" : mpi_library());
   std::string names;
   for (const ModelType* model : built_in_models()) names += (names.empty() ? "" : ", ") + std::string(model->name);
   print_fact("models", names);

@@ -2,14 +2,20 @@
 #include <new>
 
 #include "kernels/error.hpp"
+#include "sim/engine/stop_signals.hpp"
+#include "sim/plugin/find_model.hpp"
+#include "sim/sweep/errands.hpp"
 #include "tools/cli/commands.hpp"
+#include "tools/cli/console.hpp"
 
 namespace simrun::cli {
 namespace {
 
-int run_program(int argc, const char* const* argv) {
+int run_program(int argc, const char* const* argv, Ranks* ranks) {
+  const Launch launch{command_line_text(argc, argv), ranks};
   return dispatch(argc, argv, [&](Command program) {
-    add_run_command(program, command_line_text(argc, argv));
+    add_run_command(program, launch);
+    add_sweep_commands(program, launch);
     add_info_command(program);
     add_models_command(program);
     add_bench_command(program);
@@ -23,18 +29,39 @@ int report_failure(const char* message, int status) {
   return status;
 }
 
-}  // namespace
-}  // namespace simrun::cli
-
-int main(int argc, char** argv) {
-  using namespace simrun::cli;
+int status_of(const std::function<int()>& work) {
   try {
-    return run_program(argc, argv);
-  } catch (const simrun::InputError& error) {
+    return work();
+  } catch (const InputError& error) {
     return report_failure(error.what(), kBadInput);
   } catch (const std::bad_alloc&) {
     return report_failure("out of host memory; give the process more, or set a lower memory_limit", kFailed);
   } catch (const std::exception& error) {
     return report_failure(error.what(), kFailed);
   }
+}
+
+// Rank 0 alone reads the arguments, speaks to the user and gives the exit status.
+int run_on_ranks(int argc, const char* const* argv, Ranks& ranks) {
+  if (ranks.rank() > 0) {
+    catch_stop_signals();
+    Console console(true);
+    const auto make_finder = [&](const Value& run) { return make_model_finder(run, console.warner()); };
+    serve_errands(ranks, make_finder, console.warner(), stop_requested);
+    return kDone;
+  }
+  const int status = status_of([&] { return run_program(argc, argv, &ranks); });
+  dismiss_ranks(ranks);
+  return status;
+}
+
+}  // namespace
+}  // namespace simrun::cli
+
+int main(int argc, char** argv) {
+  using namespace simrun::cli;
+  return status_of([&] {
+    const std::unique_ptr<simrun::Ranks> ranks = simrun::join_ranks();
+    return ranks ? run_on_ranks(argc, argv, *ranks) : run_program(argc, argv, nullptr);
+  });
 }

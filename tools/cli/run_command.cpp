@@ -1,33 +1,18 @@
 // simrun CONFIG [key.path=value ...]
+#include "tools/cli/run_command.hpp"
+
 #include <fmt/core.h>
 
 #include "kernels/error.hpp"
 #include "kernels/host_resources.hpp"
 #include "sim/engine/device_choice.hpp"
 #include "sim/engine/estimate.hpp"
-#include "sim/engine/runner.hpp"
 #include "sim/engine/stop_signals.hpp"
 #include "sim/plugin/find_model.hpp"
-#include "tools/cli/commands.hpp"
-#include "tools/cli/console.hpp"
+#include "sim/sweep/errands.hpp"
 
 namespace simrun::cli {
 namespace {
-
-struct RunArguments {
-  std::filesystem::path config_file() const { return config; }
-  ExistingRun existing() const {
-    return resume ? ExistingRun::kResume : overwrite ? ExistingRun::kOverwrite : ExistingRun::kRefuse;
-  }
-
-  std::string command_line;
-  std::string config;
-  std::vector<std::string> overrides;
-  bool check = false;
-  bool resume = false;
-  bool overwrite = false;
-  bool quiet = false;
-};
 
 void print_estimate(const Estimate& estimate, const Device& device, Console& console) {
   console.inform(fmt::format("pairs: {:.0f}", estimate.pairs));
@@ -68,7 +53,31 @@ int report_result(const RunResult& result, Console& console) {
   return kDone;
 }
 
-int run_single(const Value& configuration, const RunArguments& arguments, Console& console) {
+int run_configuration(const RunArguments& arguments) {
+  if (arguments.config.empty())
+    throw InputError("name a configuration file, as in: simrun model.yaml; see simrun --help");
+  Console console(arguments.quiet && !arguments.check);
+  const Value configuration = load_config(arguments.config, arguments.overrides, console.warner());
+  if (configuration.find("sweep") != nullptr) return run_whole_sweep(configuration, arguments, console);
+  if (!arguments.shard.empty()) throw InputError("--shard divides a sweep, and the configuration has no sweep section");
+  return run_single(configuration, arguments, console).status;
+}
+
+}  // namespace
+
+void RunArguments::add_to(Command command) {
+  command.optional("OVERRIDES", overrides, "Settings that replace the file's: key.path=value");
+  command.flag("--resume", resume, "Go on from what output.dir holds, if anything");
+  command.flag("--overwrite", overwrite, "Replace the run or sweep in output.dir");
+  command.flag("--quiet", quiet, "Print only warnings and errors");
+}
+
+ExistingRun RunArguments::existing() const {
+  if (resume && overwrite) throw InputError("--resume and --overwrite exclude each other");
+  return resume ? ExistingRun::kResume : overwrite ? ExistingRun::kOverwrite : ExistingRun::kRefuse;
+}
+
+SingleOutcome run_single(const Value& configuration, const RunArguments& arguments, Console& console) {
   const Scenario scenario =
       make_scenario(configuration, make_model_finder(configuration, console.warner(), console.informer()));
   const Config& config = scenario.config;
@@ -79,42 +88,40 @@ int run_single(const Value& configuration, const RunArguments& arguments, Consol
   console.inform("graph: " + inputs.graph->description);
   if (!inputs.travellers->description.empty()) console.inform("demand: " + inputs.travellers->description);
   check_scenario(scenario, inputs);
-  const DeviceChoice choice = open_device(scenario, inputs);
-  console.inform("device: " + choice.description());
+  std::optional<SharedSearches> shared;
+  DeviceChoice choice;
+  if (arguments.launch.ranks != nullptr) {
+    shared.emplace(*arguments.launch.ranks, scenario, inputs, console.informer());
+  } else {
+    choice = open_device(scenario, inputs);
+    console.inform("device: " + choice.description());
+  }
+  Device& device = shared ? shared->device() : *choice.device;
 
   const RunOptions options{
-      .config_name = arguments.config_file().stem().string(),
+      .config_name = std::filesystem::path(arguments.config).stem().string(),
       .existing = arguments.existing(),
-      .command_line = arguments.command_line,
-      .simulation = {.notify = console.warner()},
+      .command_line = arguments.launch.command_line,
+      .simulation = {.notify = console.warner(), .router = shared ? &shared->router() : nullptr},
       .inform = console.informer(),
-      .after_step = [&](const Simulation& simulation) { console.progress("step", simulation.step(), config.steps); }};
-  if (!arguments.check) return report_result(run_in_folder(scenario, inputs, *choice.device, options), console);
-  rehearse_run(scenario, inputs, *choice.device, options);
-  print_estimate(estimate_run(scenario, inputs), *choice.device, console);
-  return kDone;
+      .after_step = [&](const Simulation& simulation) { console.progress("step", simulation.step(), config.steps); },
+      .should_stop = [&] { return stop_requested() || (shared && shared->signalled()); }};
+  if (arguments.check) {
+    rehearse_run(scenario, inputs, device, options);
+    print_estimate(estimate_run(scenario, inputs), device, console);
+    return {};
+  }
+  const RunResult result = run_in_folder(scenario, inputs, device, options);
+  return {report_result(result, console), result.summary.state_hash};
 }
 
-int run_configuration(const RunArguments& arguments) {
-  if (arguments.config.empty())
-    throw InputError("name a configuration file, as in: simrun model.yaml; see simrun --help");
-  if (arguments.resume && arguments.overwrite) throw InputError("--resume and --overwrite exclude each other");
-  Console console(arguments.quiet && !arguments.check);
-  const Value configuration = load_config(arguments.config_file(), arguments.overrides, console.warner());
-  if (const Value* sweep = configuration.find("sweep")) sweep->fail("this program runs single configurations only");
-  return run_single(configuration, arguments, console);
-}
-
-}  // namespace
-
-void add_run_command(Command program, const std::string& command_line) {
-  const auto arguments = std::make_shared<RunArguments>(RunArguments{command_line});
-  program.optional("CONFIG", arguments->config, "The YAML file that describes the run");
-  program.optional("OVERRIDES", arguments->overrides, "Settings that replace the file's: key.path=value");
+void add_run_command(Command program, const Launch& launch) {
+  const auto arguments = std::make_shared<RunArguments>(RunArguments{launch});
+  program.optional("CONFIG", arguments->config, "The YAML file that describes the run or sweep");
+  arguments->add_to(program);
   program.flag("--check", arguments->check, "Validate, print the sizes to expect, and write nothing");
-  program.flag("--resume", arguments->resume, "Go on from the newest checkpoint in output.dir, if there is one");
-  program.flag("--overwrite", arguments->overwrite, "Replace the run in output.dir");
-  program.flag("--quiet", arguments->quiet, "Print only warnings and errors");
+  program.optional("--shard", arguments->shard,
+                   "Do part I/N of a sweep, I from 0; slurm reads both from the job array");
   program.action([arguments] { return run_configuration(*arguments); });
 }
 

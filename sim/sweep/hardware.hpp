@@ -1,0 +1,62 @@
+// Where runs go: on which devices, and how many side by side on each.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "kernels/device.hpp"
+#include "sim/engine/inputs.hpp"
+#include "sim/engine/scenario.hpp"
+#include "sim/mpi/ranks.hpp"
+
+namespace simrun {
+
+// What the choice goes by. Work is counted in nodes and arcs visited.
+struct Workload {
+  std::int64_t runs = 1;
+  double step_work = 0;  // of the largest run
+  double run_work = 0;   // of the mean run
+  double memory = 0;     // bytes, of the largest run
+  double disk = 0;       // bytes, of the mean run's series and folder
+  bool runs_on_gpu = true;
+  bool needs_gpu = false;  // to compress snapshots
+
+  // Of one run. Throws InputError as check_scenario does.
+  static Workload of(const Scenario& scenario, const Inputs& inputs, bool snapshots);
+  void add(const Workload& other);
+};
+
+// The keys that choose hardware.
+struct HardwareWish {
+  std::string device;
+  int threads = 0;
+  std::uint64_t memory_limit = 0;
+  int workers = 0;  // for each device; 0: auto
+
+  static HardwareWish of(const Config& config, int workers = 0);
+};
+
+// A device, or a part of one.
+struct Placement {
+  int gpu = -1;  // -1: the CPU
+  int threads = 1;
+  std::size_t memory = 0;
+
+  std::unique_ptr<Device> open() const;
+  bool operator==(const Placement&) const = default;
+};
+
+struct Site {
+  Placement whole;
+  int workers = 1;
+  std::string reason;  // why `auto` chose it
+
+  Placement part(int worker) const;
+  std::string description() const;
+};
+
+// The CPU, or this process's GPUs. Throws, with the reason, where a GPU is asked for and cannot be had.
+std::vector<Site> choose_sites(const HardwareWish& wish, const Workload& workload, MachineShare share);
+
+}  // namespace simrun

@@ -1,0 +1,168 @@
+#include "sim/sweep/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "kernels/error.hpp"
+#include "kernels/random.hpp"
+#include "sim/config/config.hpp"
+#include "sim/config/keys.hpp"
+#include "sim/config/numbers.hpp"
+#include "sim/config/words.hpp"
+#include "sim/config/yaml.hpp"
+
+namespace simrun {
+namespace {
+
+constexpr std::int64_t kMostWorkers = 4096;
+
+SweptKey parse_swept_key(const std::string& name, const Value& values, bool zipped) {
+  if (name == "sweep" || name.starts_with("sweep.") || name == "output" || name == "output.dir") {
+    values.fail("this key describes the whole sweep, and cannot differ between its runs");
+  }
+  SweptKey key{.name = name, .zipped = zipped};
+  if (values.is_list()) {
+    key.listed = values.items();
+    if (key.listed.empty()) values.fail("the list has no values");
+  } else if (values.is_map() && values.entries().size() == 1 && values.find("range") != nullptr) {
+    key.range.emplace(values.at("range"), kMostRuns);
+  } else {
+    values.fail("expected a list of values or {range: [start, end, step]}, under a dotted key such as model.rewire");
+  }
+  return key;
+}
+
+std::int64_t array_variable(const char* name) {
+  const char* text = std::getenv(name);
+  const std::optional<std::int64_t> number = text == nullptr ? std::nullopt : parse_plain_integer(text);
+  if (!number || *number < 0) {
+    throw InputError(fmt::format("--shard slurm: {} is not set to a number. Submit with sbatch --array=0-N", name));
+  }
+  return *number;
+}
+
+Shard shard_of_slurm_task() {
+  const std::int64_t task = array_variable("SLURM_ARRAY_TASK_ID");
+  const std::int64_t count = array_variable("SLURM_ARRAY_TASK_COUNT");
+  const auto variable_or = [](const char* name, std::int64_t fallback) {
+    return std::getenv(name) == nullptr ? fallback : array_variable(name);
+  };
+  const std::int64_t first = variable_or("SLURM_ARRAY_TASK_MIN", 0);
+  const std::int64_t step = std::max<std::int64_t>(variable_or("SLURM_ARRAY_TASK_STEP", 1), 1);
+  const std::int64_t last = variable_or("SLURM_ARRAY_TASK_MAX", first + (count - 1) * step);
+  if (count < 1 || last != first + (count - 1) * step || task < first || task > last || (task - first) % step != 0) {
+    throw InputError("--shard slurm: the job array's tasks are not evenly spaced. Use --shard $SLURM_ARRAY_TASK_ID/N");
+  }
+  return {(task - first) / step, count};
+}
+
+}  // namespace
+
+std::uint64_t replicate_seed(std::uint64_t sweep_seed, std::int64_t replicate) {
+  if (replicate == 0) return sweep_seed;
+  // Multiples of an odd number are distinct modulo a power of two.
+  constexpr std::uint64_t kOddStride = 0x9E3779B97F4B;
+  constexpr std::uint64_t kLow48Bits = (std::uint64_t{1} << 48) - 1;
+  const std::uint64_t origin = RandomStream(sweep_seed, 0, "sim_replicates").of(0).bits();
+  return (origin + static_cast<std::uint64_t>(replicate) * kOddStride) & kLow48Bits;
+}
+
+std::string swept_value_text(const Value& value) { return value.is_scalar() ? value.as_text() : emit_yaml_line(value); }
+
+SweepPlan::SweepPlan(const Value& configuration) : base_(configuration) {
+  base_.erase("sweep");
+  const Value& section = configuration.at("sweep");
+  section.allow_only(keys::names("grid", "zip", "replicates", "snapshots", "workers"));
+  if (const Value* replicates = section.find("replicates")) replicates_ = replicates->as_integer(1, kMostRuns);
+  if (const Value* snapshots = section.find("snapshots")) snapshots_ = snapshots->as_bool();
+  if (const Value* workers = section.find("workers")) workers_ = static_cast<int>(workers->as_integer(0, kMostWorkers));
+  for (const auto& [kind, map] : section.entries()) {
+    if (kind == "grid" || kind == "zip") add_keys(map, kind == "zip");
+  }
+  number_runs(section);
+}
+
+void SweepPlan::add_keys(const Value& map, bool zipped) {
+  for (const auto& [name, values] : map.entries()) {
+    if (find_key(name) != nullptr) values.fail("this key is in both grid and zip");
+    SweptKey key = parse_swept_key(name, values, zipped);
+    for (const SweptKey& earlier : keys_) {
+      if (earlier.name.starts_with(name + ".")) values.fail("this would undo " + earlier.name + ": write it first");
+      if (zipped && earlier.zipped && earlier.size() != key.size()) {
+        values.fail(fmt::format("{} values, but {} has {}: the lists of zip must be equally long", key.size(),
+                                earlier.name, earlier.size()));
+      }
+    }
+    keys_.push_back(std::move(key));
+  }
+}
+
+void SweepPlan::number_runs(const Value& section) {
+  runs_ = replicates_;
+  for (std::size_t i = keys_.size(); i-- > 0;) {
+    keys_[i].stride = runs_;
+    const bool moves_with_previous = i > 0 && keys_[i].zipped && keys_[i - 1].zipped;
+    if (!moves_with_previous) runs_ *= keys_[i].size();
+    if (runs_ > kMostRuns) section.fail(fmt::format("more than {} runs; divide the study into sweeps", kMostRuns));
+  }
+}
+
+const SweptKey* SweepPlan::find_key(std::string_view name) const {
+  const auto found = std::ranges::find(keys_, name, &SweptKey::name);
+  return found == keys_.end() ? nullptr : &*found;
+}
+
+std::vector<std::string> SweepPlan::overridden_keys() const {
+  std::vector<std::string> names;
+  for (const SweptKey& key : keys_) {
+    const Value* value = &base_;
+    for (std::size_t from = 0; value != nullptr && from <= key.name.size();) {
+      const std::size_t dot = std::min(key.name.find('.', from), key.name.size());
+      value = value->is_map() ? value->find(key.name.substr(from, dot - from)) : nullptr;
+      from = dot + 1;
+    }
+    if (value != nullptr && value->is_overridden()) names.push_back(key.name);
+  }
+  return names;
+}
+
+std::uint64_t SweepPlan::seed_of(std::int64_t run) const {
+  std::uint64_t seed = Config().seed;
+  if (const SweptKey* key = find_key("seed")) {
+    seed = key->at(key->place_in(run)).as_unsigned();
+  } else if (const Value* given = base_.find("seed")) {
+    seed = given->as_unsigned();
+  }
+  return replicate_seed(seed, replicate_of(run));
+}
+
+Value SweepPlan::configuration_of(std::int64_t run) const {
+  Value configuration = base_;
+  for (const SweptKey& key : keys_) apply_override(configuration, key.name, key.at(key.place_in(run)));
+  apply_override(configuration, "seed", Value::unsigned_integer(seed_of(run)));
+  return configuration;
+}
+
+std::string SweepPlan::describe(std::int64_t run) const {
+  std::string values;
+  for (const SweptKey& key : keys_) values += key.name + "=" + swept_value_text(key.at(key.place_in(run))) + ", ";
+  return fmt::format("run {} ({}replicate {})", run, values, replicate_of(run));
+}
+
+Shard parse_shard(std::string_view text) {
+  if (text == "slurm") return shard_of_slurm_task();
+  const std::size_t slash = text.find('/');
+  const auto number = [](std::string_view digits) {
+    const std::optional<WholeNumber> whole = parse_whole_number(digits);
+    return whole && !whole->negative && whole->size <= kMostRuns ? static_cast<std::int64_t>(whole->size) : -1;
+  };
+  if (slash != std::string_view::npos) {
+    const Shard shard{number(text.substr(0, slash)), number(text.substr(slash + 1))};
+    if (shard.index >= 0 && shard.index < shard.count) return shard;
+  }
+  throw InputError("--shard: expected I/N with I from 0 to N - 1, or slurm, found " + in_quotes(text));
+}
+
+}  // namespace simrun

@@ -1,0 +1,122 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernels/error.hpp"
+#include "kernels/host_resources.hpp"
+#include "output/files.hpp"
+#include "sim/engine/provenance.hpp"
+#include "sim/sweep/dispatcher.hpp"
+#include "sim/sweep/notices.hpp"
+#include "sim/sweep/survey.hpp"
+#include "sim/sweep/sweep.hpp"
+
+namespace simrun {
+namespace {
+
+namespace fs = std::filesystem;
+
+// All that comes before anything is written.
+class PreparedSweep {
+ public:
+  PreparedSweep(const Value& configuration, const SweepOptions& options)
+      : options_(options), notify_(without_repeats(options.notify)), inputs_(notify_) {
+    const SweepPlan plan(configuration);
+    for (const std::string& key : plan.overridden_keys()) {
+      notify_(fmt::format("{} is swept, so its override has no effect; sweep=null makes a single run", key));
+    }
+    dir_ = parse_config(plan.configuration_of(0)).output.dir;
+    if (dir_.empty() && (options.shard || options.existing == ExistingRun::kResume)) {
+      throw InputError(
+          fmt::format("{} needs an output.dir, to know which sweep is meant", options.shard ? "--shard" : "--resume"));
+    }
+    find_model_ = make_sweep_finder(options.make_finder, plan);
+    std::optional<SweepSurvey> survey = survey_sweep(plan, find_model_, inputs_, options.should_stop);
+    if (!survey) return;
+    workload_ = survey->workload;
+    const Attributes provenance{
+        {"version", program_version()}, {"commit", program_commit()}, {"command_line", options.command_line}};
+    tables_.emplace(make_sweep_header(configuration, fs::absolute(options.config_file).parent_path(), inputs_.files(),
+                                      std::move(survey->metrics), provenance));
+    if (!dir_.empty()) check_sweep_folder(SweepLayout(dir_), tables_->header().identity, shard(), options.existing);
+    options.inform(describe_size(plan));
+  }
+
+  bool was_stopped() const { return !tables_; }
+
+  Workload check() {
+    if (options_.existing == ExistingRun::kResume)
+      read_to_resume(SweepLayout(dir_), tables_->header(), shard(), notify_);
+    const SweepJob job = make_job();
+    describe_devices(Crew(job, workload_of_a_rank(), share(), 0));
+    return workload_;
+  }
+
+  SweepOutcome run() {
+    SweepJob job = make_job();
+    const Workload workload = workload_of_a_rank();
+    Crew crew(job, workload, share(), 0);
+    describe_devices(crew);
+    if (dir_.empty()) job.layout = SweepLayout(make_dated_folder("runs", options_.config_file.stem()));
+    SweepFolder folder(job.layout, *tables_, shard(), options_.existing, notify_);
+    const std::int64_t kept = count_outcome({}, folder.by_run(), shard()).finished;
+    options_.inform(kept == 0 ? "writing to " + job.layout.dir.string()
+                              : fmt::format("resuming {}: {} runs are done", job.layout.dir.string(), kept));
+    std::exception_ptr failure;
+    try {
+      dispatch_runs(job, workload, crew, folder, options_);
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    const int threads = job.wish().threads;
+    folder.close(threads > 0 ? threads : usable_cores());
+    if (failure) std::rethrow_exception(failure);
+    return count_outcome(job.layout.dir, folder.by_run(), shard());
+  }
+
+ private:
+  Shard shard() const { return options_.shard.value_or(Shard{}); }
+  MachineShare share() const { return options_.ranks != nullptr ? options_.ranks->share() : MachineShare{}; }
+  SweepJob make_job() { return {*tables_, SweepLayout(dir_), find_model_, inputs_, notify_}; }
+
+  Workload workload_of_a_rank() const {
+    Workload workload = workload_;
+    workload.runs = ceil_div(workload.runs, shard().count * (options_.ranks != nullptr ? options_.ranks->count() : 1));
+    return workload;
+  }
+
+  std::string describe_size(const SweepPlan& plan) const {
+    const std::int64_t points = plan.runs() / plan.replicates();
+    std::string line = fmt::format("sweep: {} runs ({} points, {} of each)", plan.runs(), points, plan.replicates());
+    if (!options_.shard) return line;
+    const std::int64_t own = (plan.runs() - shard().index + shard().count - 1) / shard().count;
+    return line + fmt::format("; shard {}/{} has {} of them", shard().index, shard().count, own);
+  }
+
+  void describe_devices(const Crew& crew) const {
+    for (const std::string& line : crew.description()) options_.inform("device: " + line);
+  }
+
+  const SweepOptions& options_;
+  Notify notify_;
+  ModelFinder find_model_;
+  InputCache inputs_;
+  fs::path dir_;
+  Workload workload_;
+  std::optional<SweepTables> tables_;
+};
+
+}  // namespace
+
+SweepOutcome run_sweep(const Value& configuration, const SweepOptions& options) {
+  PreparedSweep sweep(configuration, options);
+  return sweep.was_stopped() ? SweepOutcome{.missing = SweepPlan(configuration).runs()} : sweep.run();
+}
+
+Workload check_sweep(const Value& configuration, const SweepOptions& options) {
+  PreparedSweep sweep(configuration, options);
+  if (sweep.was_stopped()) throw std::runtime_error("the check was stopped");
+  return sweep.check();
+}
+
+}  // namespace simrun

@@ -1,0 +1,84 @@
+#include "sim/sweep/stored_sweep.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "kernels/error.hpp"
+#include "output/document_file.hpp"
+#include "output/files.hpp"
+
+namespace simrun {
+namespace {
+
+// By the Chinese remainder theorem.
+bool share_runs(Shard a, Shard b) { return (a.index - b.index) % std::gcd(a.count, b.count) == 0; }
+
+void join_document(const Document& document, const std::filesystem::path& file, StoredSweep& stored) {
+  SweepHeader header;
+  SweepRows rows;
+  std::int64_t runs = 0;
+  try {
+    header = SweepHeader::read(document);
+    rows = read_sweep_rows(document);
+    runs = stored.header ? std::ssize(stored.by_run) : SweepPlan(header.configuration()).runs();
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception& error) {
+    throw DamagedFile(fmt::format("{} is damaged: {}", file.string(), error.what()));
+  }
+  if (stored.header && stored.header->identity != header.identity) {
+    throw InputError(fmt::format("{} is of another sweep than the files beside it: {} differs", file.string(),
+                                 header.difference_from(*stored.header)));
+  }
+  if (std::ranges::any_of(rows, [&](const auto& row) { return row->run < 0 || row->run >= runs; })) {
+    throw DamagedFile(fmt::format("{} is damaged: it holds a run that its sweep has not", file.string()));
+  }
+  stored.header = std::move(header);
+  stored.by_run.resize(runs);
+  for (auto& row : rows) {
+    auto& kept = stored.by_run[row->run];
+    if (!kept || kept->status < row->status) kept = std::move(row);
+  }
+}
+
+// Returns whether the file holds every run.
+bool join_file(const std::filesystem::path& file, Checksum checksum, StoredSweep& stored, const Notify& notify) {
+  try {
+    const Document document = read_document(file, checksum);
+    join_document(document, file, stored);
+    return document.integer_attribute("complete") != 0;
+  } catch (const DamagedFile& damage) {
+    if (notify) notify(fmt::format("{}; its runs count as missing", damage.what()));
+  } catch (const std::system_error& error) {
+    // Its rows have moved to a file that is read later.
+    if (error.code() != std::errc::no_such_file_or_directory) throw;
+  }
+  return false;
+}
+
+}  // namespace
+
+StoredSweep read_stored_sweep(const SweepLayout& layout, Shard shard, const Notify& notify) {
+  StoredSweep stored;
+  for (const SweepPart& part : layout.parts()) {
+    if (share_runs(part.shard, shard)) join_file(part.file, Checksum::kYes, stored, notify);
+  }
+  stored.has_complete_table = join_file(layout.table, Checksum::kNo, stored, notify);
+  return stored;
+}
+
+void write_sweep_tables(const SweepLayout& layout, const SweepTables& tables, SweepRows by_run, int threads) {
+  const bool complete = std::ranges::find(by_run, nullptr) == by_run.end();
+  for (std::int64_t run = 0; run < std::ssize(by_run); ++run) {
+    if (!by_run[run]) by_run[run] = std::make_shared<const SweepRow>(SweepRow{.run = run});
+  }
+  const Document document = tables.document(by_run);
+  write_document(layout.table, document, Checksum::kNo,
+                 ArrayEncoder(nullptr, Compression::kCpu, threads).encode(document));
+  commit_file(layout.csv, tables.csv(by_run));
+  if (complete) layout.remove_parts();
+}
+
+}  // namespace simrun

@@ -1,0 +1,55 @@
+// Does single runs of a sweep. All threads of a process share one SweepJob, and each has a Workbench.
+#pragma once
+
+#include <functional>
+
+#include "sim/engine/simulation.hpp"
+#include "sim/sweep/hardware.hpp"
+#include "sim/sweep/input_cache.hpp"
+#include "sim/sweep/layout.hpp"
+#include "sim/sweep/tables.hpp"
+
+namespace simrun {
+
+// What lasts from one run to the next: pooled buffers, what the searches have learnt, and step 0's routes.
+struct Workbench {
+  explicit Workbench(Placement where)
+      : placement(where), device(where.open()), router(*device), first_routes(*device) {}
+
+  Placement placement;
+  std::unique_ptr<Device> device;
+  Router router;
+  FirstRoutes first_routes;
+};
+
+// A run's configuration as the header gives it, whatever the working folder.
+Value stored_run_configuration(const SweepTables& tables, std::int64_t run);
+
+// Makes a finder, for several threads, whose models can run on the configuration's `device`.
+using ModelFinderMaker = std::function<ModelFinder(const Value& configuration)>;
+// The one that serves every run of a sweep.
+ModelFinder make_sweep_finder(const ModelFinderMaker& make_finder, const SweepPlan& plan);
+
+struct SweepJob {
+  struct Run {
+    Scenario scenario;
+    Inputs inputs;
+  };
+
+  const SweepTables& tables;
+  SweepLayout layout;
+  ModelFinder find_model;
+  InputCache& inputs;
+  Notify notify;  // called from any thread
+
+  Run prepare(std::int64_t run) const;
+  // Leaves `row` as far as it came, also on an exception; its status changes only if the run finishes. A long run
+  // leaves checkpoints, and goes on from one if it is there.
+  void perform(const Run& run, Workbench& bench, const std::function<bool()>& should_stop, SweepRow& row) const;
+
+  HardwareWish wish() const;
+  // Whether the keys that choose hardware are swept, so that each run needs a device of its own.
+  bool hardware_varies() const;
+};
+
+}  // namespace simrun

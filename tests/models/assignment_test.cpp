@@ -1,5 +1,8 @@
+#include <algorithm>
+#include <array>
 #include <numeric>
 
+#include "kernels/backends.hpp"
 #include "tests/models/trial.hpp"
 #include "tests/support/devices.hpp"
 
@@ -57,6 +60,59 @@ TEST_P(Roads, OfBraessAreFasterWithoutTheShortcut) {
   EXPECT_THAT(closed.finish().by_link("edges/flow"),
               ElementsAre(carries("1 3", 3), carries("1 4", 3), carries("3 2", 3), carries("4 2", 3)));
   EXPECT_NEAR(closed.last("total_time"), 6 * 83, 0.01);
+}
+
+// A square of two-way streets, among them some with no free-flow time and some with fractional or zero powers.
+Recipe random_town(const ScratchFolder& folder, int side, std::uint64_t seed) {
+  constexpr std::array kPowers{0.0, 0.5, 1.0, 2.5, 4.0, 4.0};
+  Random random(seed, 0);
+  std::string roads = "from,to,free_flow_time,capacity,power\n";
+  const auto add_link = [&](int from, int to) {
+    roads += std::to_string(from) + "," + std::to_string(to);
+    roads += "," + std::to_string(random.below(8));
+    roads += "," + std::to_string(1 + random.below(6));
+    roads += "," + std::to_string(kPowers.at(random.below(kPowers.size()))) + "\n";
+  };
+  for (int node = 0; node < side * side; ++node) {
+    for (const int next : {node % side + 1 < side ? node + 1 : kNone, node + side}) {
+      if (next == kNone || next >= side * side) continue;
+      add_link(node, next);
+      add_link(next, node);
+    }
+  }
+  folder.write("roads.csv", roads);
+  return {"{model: {name: assignment, b: 0.6}, graph: {file: roads.csv, directed: true}}", folder.path()};
+}
+
+TEST(Assignment, BringsRandomTownsToEquilibriumAndLosesNobody) {
+  const ScratchFolder folder;
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    Trial trial(random_town(folder, 5, seed).with({"destinations.count=3", "output.fields=[edges, pairs]"}));
+    ASSERT_EQ(trial.finish().last("converged"), 1) << seed;
+    const reference::Network network = trial.network();
+    const Numbers flows = trial.array("edges/flow");
+    EXPECT_GE(std::ranges::min(flows), 0);
+    Numbers surplus(network.nodes());
+    for (const double source : trial.array("pairs/source")) ++surplus[static_cast<std::size_t>(source)];
+    for (const double destination : trial.array("pairs/destination")) --surplus[static_cast<std::size_t>(destination)];
+    auto flow = flows.begin();
+    for (int node = 0; node < network.nodes(); ++node) {
+      for (const reference::Arc& arc : network.out[node]) {
+        surplus[node] -= *flow;
+        surplus[arc.to] += *flow++;
+      }
+    }
+    EXPECT_THAT(surplus, testing::Each(DoubleNear(0, 1e-9)));
+  }
+}
+
+TEST_P(Roads, OfALargeTownGiveTheBitsOfOneCpuThread) {
+  const ScratchFolder folder;
+  const Recipe town =
+      random_town(folder, 50, 1)
+          .with({"steps=6", "destinations={type: set, nodes: [0, 777, 2400]}", "model.select=[[1, 0], [776, 777]]"});
+  const auto two_threads = open_cpu(2);
+  expect_same_bits(town, on_gpu() ? device() : *two_threads);
 }
 
 // 10 trips from a to b, on links given as from,to,free_flow_time,capacity,b,power,toll,length.

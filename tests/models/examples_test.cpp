@@ -29,7 +29,7 @@ TEST(Example, ClosingTheOldBridgeCostsTime) {
   EXPECT_GT(closed.last("total_time"), 1.5 * Trial(example("assignment")).finish().last("total_time"));
 }
 
-// Large enough that sums take several passes and the CPU divides rules among its threads.
+// The grid is so large that sums take several passes and the CPU divides rules among its threads.
 std::vector<Recipe> varied_runs() {
   const Recipe grid{
       "{steps: 8, graph: {generator: {type: grid, width: 70, height: 70}},"
@@ -58,16 +58,7 @@ SIMRUN_ON_EVERY_DEVICE(OneAnswer);
 
 TEST_P(OneAnswer, AsOnOneCpuThreadAtEveryStep) {
   const auto two_threads = open_cpu(2);
-  for (const Recipe& recipe : varied_runs()) {
-    SCOPED_TRACE(recipe.yaml + testing::PrintToString(recipe.overrides));
-    Trial expected(recipe);
-    Trial found(recipe, on_gpu() ? device() : *two_threads);
-    for (int step = 0; !expected.finished(); ++step) {
-      const bool same = found.advance().state_hash() == expected.advance().state_hash();
-      EXPECT_TRUE(same) << "first at step " << step;
-      if (!same) break;
-    }
-  }
+  for (const Recipe& recipe : varied_runs()) expect_same_bits(recipe, on_gpu() ? device() : *two_threads);
 }
 
 TEST(EveryModel, GoesOnFromACheckpointAsIfUnbroken) {

@@ -48,7 +48,9 @@ TEST(Packets, JamTheKarateClubLaterWithBeta) {
 
 TEST(Packets, JamTheAirportsAtTheThreshold) {
   SIMRUN_NEED_DATA();
-  expect_threshold(packets_on("{file: USAir97.net}", data_folder()), 4.760);
+  const Recipe recipe = packets_on("{file: USAir97.net}", data_folder());
+  EXPECT_NEAR(formula_threshold(recipe), 4.760, 5e-4);
+  expect_threshold(recipe, 4.760);
 }
 
 // A star's centre sends every packet but those addressed to it.

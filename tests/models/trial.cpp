@@ -142,6 +142,15 @@ reference::Network Trial::network() {
 
 std::uint64_t Trial::state_hash() { return state_->simulation.state_hash(); }
 
+void expect_same_bits(const Recipe& recipe, Device& device) {
+  Trial expected(recipe);
+  Trial found(recipe, device);
+  for (int step = 0; !expected.finished(); ++step) {
+    ASSERT_EQ(found.advance().state_hash(), expected.advance().state_hash())
+        << "first at step " << step << " of " << recipe.yaml << testing::PrintToString(recipe.overrides);
+  }
+}
+
 std::vector<reference::Pair> all_pairs(int nodes) {
   std::vector<reference::Pair> pairs;
   for (int source = 0; source < nodes; ++source) {

@@ -67,6 +67,9 @@ class Trial {
   std::map<std::string, Numbers> series_;
 };
 
+// Expects one state hash at every step, on the device and on one CPU thread.
+void expect_same_bits(const Recipe& recipe, Device& device);
+
 // Every node with every other.
 std::vector<reference::Pair> all_pairs(int nodes);
 

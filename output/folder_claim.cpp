@@ -19,6 +19,7 @@
 
 #include "kernels/error.hpp"
 #include "output/files.hpp"
+#include "output/worker.hpp"
 
 namespace simrun {
 namespace {
@@ -148,14 +149,18 @@ class FolderClaim::Impl {
     } catch (const std::system_error& error) {
       throw std::system_error(error.code(), "cannot write in " + folder_.string());
     }
-    heartbeat_ = std::jthread([this](std::stop_token stop) {
-      std::mutex mutex;
-      std::unique_lock lock(mutex);
-      std::condition_variable_any pause;
-      while (!pause.wait_for(lock, stop, patience_ / 20, [&] { return stop.stop_requested(); })) {
-        ::utimensat(AT_FDCWD, file_.c_str(), nullptr, 0);
-      }
-    });
+    try {
+      heartbeat_ = std::jthread([this](const std::stop_token& stop) { keep_touching(stop); });
+    } catch (const std::system_error& error) {
+      throw std::system_error(error.code(), kNoThread);
+    }
+  }
+
+  void keep_touching(const std::stop_token& stop) {
+    std::unique_lock lock(pause_mutex_);
+    while (!pause_.wait_for(lock, stop, patience_ / 20, [&] { return stop.stop_requested(); })) {
+      ::utimensat(AT_FDCWD, file_.c_str(), nullptr, 0);
+    }
   }
 
   void withdraw() {
@@ -181,6 +186,8 @@ class FolderClaim::Impl {
   Claimant self_;
   fs::path file_;
   milliseconds patience_;
+  std::mutex pause_mutex_;
+  std::condition_variable_any pause_;
   std::jthread heartbeat_;
 };
 

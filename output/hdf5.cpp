@@ -1,10 +1,26 @@
 #include "output/hdf5.hpp"
 
-namespace simrun::hdf5 {
+#include <sys/mman.h>
 
-std::unique_lock<std::mutex> lock() {
+#include <new>
+
+namespace simrun::hdf5 {
+namespace {
+
+// HDF5 crashes where an allocation of its own fails, as under `ulimit -v`. No page is touched here.
+void require_room(std::size_t bytes) {
+  void* room = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (room == MAP_FAILED) throw std::bad_alloc();
+  ::munmap(room, bytes);
+}
+
+}  // namespace
+
+std::unique_lock<std::mutex> lock(std::size_t bytes) {
+  constexpr std::size_t kOwnNeeds = 32 << 20;
   static std::mutex mutex;
   std::unique_lock held(mutex);
+  require_room(kOwnNeeds + bytes);
   // The exit handler has nothing to save, and can crash on what a failed call left open.
   [[maybe_unused]] static const herr_t once = H5dont_atexit();
   // Errors become exceptions. A thread-safe HDF5 keeps this setting for each thread.

@@ -22,7 +22,8 @@ class Error : public std::runtime_error {
 };
 
 // HDF5 is not always built for threads, so every call is made under this process-wide lock.
-[[nodiscard]] std::unique_lock<std::mutex> lock();
+// Throws std::bad_alloc unless there is room for HDF5's own needs and `bytes` more.
+[[nodiscard]] std::unique_lock<std::mutex> lock(std::size_t bytes = 0);
 
 [[noreturn]] void throw_last_error();
 

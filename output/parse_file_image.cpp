@@ -140,7 +140,7 @@ Id open_image(std::string& image) {
 }  // namespace
 
 Document parse_file_image(std::string image) {
-  const auto lock = hdf5::lock();
+  const auto lock = hdf5::lock(2 * image.size());
   const Id file = open_image(image);
   Document document;
   document.attributes = read_attributes(file);

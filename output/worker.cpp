@@ -1,10 +1,17 @@
 #include "output/worker.hpp"
 
 #include <limits>
+#include <system_error>
 
 namespace simrun {
 
-Worker::Worker(std::size_t capacity) : capacity_(capacity), thread_([this] { work(); }) {}
+Worker::Worker(std::size_t capacity) : capacity_(capacity) {
+  try {
+    thread_ = std::thread([this] { work(); });
+  } catch (const std::system_error& error) {
+    throw std::system_error(error.code(), kNoThread);
+  }
+}
 
 Worker::~Worker() {
   {

@@ -11,6 +11,8 @@
 
 namespace simrun {
 
+inline constexpr const char* kNoThread = "cannot start a thread: not enough host memory, or too many processes";
+
 class Worker {
  public:
   // `capacity` counts the job under way.

@@ -80,18 +80,21 @@ def test_results_that_cannot_fit_are_refused_with_their_size(simrun, tmp_path):
 def test_check_foretells_the_disk_and_writes_nothing(simrun, tmp_path):
     config = simrun.config(brokerage(4, nodes=2000, compression="none", dir="out"))
     said = simrun(config, "--check").stderr
-    assert "pairs: 8000" in said and "3 snapshots" in said
+    assert "pairs: 8000" in said
+    assert "3 snapshots" in said
     assert written(tmp_path) == []
     size, unit = said.split("disk: about ")[1].split()[:2]
     simrun(config)
     used = sum(file.stat().st_size for file in (tmp_path / "out").rglob("*.h5"))
-    assert unit == "MiB" and 0.5 < float(size) * 2**20 / used < 2
+    assert unit == "MiB"
+    assert 0.5 < float(size) * 2**20 / used < 2
 
 
 def test_a_run_says_what_it_chose_and_where_the_results_are(simrun, tmp_path):
     done = simrun(simrun.config(RING))
     run = (tmp_path / "runs/config/latest").resolve()
-    assert done.stdout == "" and "\r" not in done.stderr
+    assert done.stdout == ""
+    assert "\r" not in done.stderr
     for words in ("20 nodes", "device: cpu", "too small", summary(run)["state_hash"], f"runs/config/{run.name}"):
         assert words in done.stderr
 
@@ -100,7 +103,8 @@ def test_quiet_leaves_only_warnings_and_each_comes_once(simrun):
     config = simrun.config(RING)
     assert simrun(config, "--quiet").stderr == ""
     (line,) = simrun(config, "--quiet", "device=cpu", "routing.method=block").stderr.splitlines()
-    assert "warning" in line and "'block' cannot serve" in line
+    assert "warning" in line
+    assert "'block' cannot serve" in line
 
 
 def test_a_weight_that_is_lost_is_told_of(simrun, tmp_path):
@@ -122,4 +126,5 @@ def test_a_terminal_gets_a_bar_with_the_time_left(simrun, tmp_path):
     process.terminate()
     assert process.wait(timeout=60) == 75
     os.close(screen)
-    assert b"\r[" in shown and b"/1000000000" in shown
+    assert b"\r[" in shown
+    assert b"/1000000000" in shown

@@ -32,7 +32,7 @@ def snapshot(folder, step):
 
 
 def metric(folder, name):
-    with open(folder / "metrics.csv", newline="") as file:
+    with (folder / "metrics.csv").open(newline="") as file:
         return [float(row[name]) for row in csv.DictReader(file)]
 
 

@@ -3,11 +3,12 @@
 import argparse
 import os
 import resource
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,29 +19,35 @@ QUERIES = 200
 
 
 def make_run(folder: Path, nodes: int, **settings: object) -> Path:
-    """A folder that is already there is finished or reused."""
+    """Everyone goes to eight shared destinations, which a CPU routes quickly. A run that is there is reused."""
     graph = {"generator": {"type": "barabasi_albert", "nodes": nodes, "m": 4}}
-    output = {"dir": folder, "fields": ["graph", "nodes", "edges", "participation"]}
-    return Path(simrun.run(settings, graph=graph, output=output, resume=True).path)
+    destinations = {"type": "set", "nodes": np.linspace(0, nodes - 1, 8, dtype=int)}
+    output = {"dir": folder, "every": 1, "fields": ["graph", "nodes", "edges", "participation"]}
+    return Path(simrun.run(settings, graph=graph, destinations=destinations, output=output, resume=True).path)
+
+
+def milliseconds(call: Callable[[], object]) -> tuple[float, float]:
+    """By the clock, and of the CPU."""
+    start, cpu_start = time.perf_counter(), time.process_time()
+    call()
+    return 1e3 * (time.perf_counter() - start), 1e3 * (time.process_time() - cpu_start)
+
+
+def show(what: str, times: Iterable[float]) -> None:
+    print("{}: {:.1f} ms ({:.1f} ms of CPU)".format(what, *times))
 
 
 def time_queries(folder: Path, nodes: int) -> None:
-    destinations = {"type": "set", "nodes": np.linspace(0, nodes - 1, 8, dtype=int)}
-    path = make_run(folder / f"queries-{nodes}", nodes, steps=0, destinations=destinations)
-    start = time.perf_counter()
+    path = make_run(folder / f"queries-{nodes}", nodes, steps=0)
+    show(f"opening a snapshot of {nodes:,} nodes", milliseconds(lambda: simrun.open(path).snapshot()))
     snapshot = simrun.open(path).snapshot()
-    print(f"opening a snapshot of {nodes:,} nodes: {1e3 * (time.perf_counter() - start):.1f} ms")
-
-    def milliseconds(node: int) -> float:
-        start = time.perf_counter()
-        snapshot.agents_through(node)
-        return 1e3 * (time.perf_counter() - start)
-
-    times = [milliseconds(node) for node in np.random.default_rng(1).integers(nodes, size=QUERIES)]
-    print(f"agents_through, {QUERIES} random nodes: median {statistics.median(times):.1f} ms, most {max(times):.1f} ms")
-    busiest = int(snapshot.nodes["load"].idxmax())
-    elapsed = milliseconds(busiest)
-    print(f"agents_through, the busiest node ({len(snapshot.agents_through(busiest)):,} agents): {elapsed:.1f} ms")
+    chosen = np.random.default_rng(1).integers(nodes, size=QUERIES)
+    times = [milliseconds(partial(snapshot.agents_through, node)) for node in chosen]
+    show(f"agents_through, median of {QUERIES} random nodes", np.median(times, axis=0))
+    show("agents_through, the slowest of them", np.max(times, axis=0))
+    hub = partial(snapshot.agents_through, snapshot.nodes["load"].idxmax())
+    first_call = milliseconds(hub)
+    show(f"agents_through, the busiest node ({len(hub()):,} agents)", first_call)
 
 
 def time_report(folder: Path, nodes: int, steps: int) -> None:
@@ -52,7 +59,7 @@ def time_report(folder: Path, nodes: int, steps: int) -> None:
     elapsed, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
     cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     size = file.stat().st_size / 1e6
-    print(f"report of {nodes:,} nodes and {steps} steps: {elapsed:.1f} s ({cpu:.1f} s of CPU), {size:.1f} MB")
+    print(f"report of {nodes:,} nodes and {steps + 1} snapshots: {elapsed:.1f} s ({cpu:.1f} s of CPU), {size:.1f} MB")
 
 
 def main() -> None:
@@ -60,7 +67,7 @@ def main() -> None:
     parser.add_argument("--dir", type=Path, help="keep the runs here, and reuse them (default: a temporary folder)")
     parser.add_argument("--query-nodes", type=int, default=1_000_000)
     parser.add_argument("--report-nodes", type=int, default=100_000)
-    parser.add_argument("--report-steps", type=int, default=100, help="every tenth has a snapshot")
+    parser.add_argument("--report-steps", type=int, default=40, help="each has a snapshot; a report draws up to 41")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         time_queries(options.dir or Path(temporary), options.query_nodes)

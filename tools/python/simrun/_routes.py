@@ -44,13 +44,18 @@ def _require_known_edge(store: SnapshotStore, u: int, v: int) -> None:
         raise KeyError(f"no edge leads from {store.ids[u]} to {store.ids[v]}")
 
 
+def _is_selected(store: SnapshotStore, link: list[str]) -> bool:
+    listed = store.run.config["model"].get("select") or []
+    links = listed if all(isinstance(item, list) for item in listed) else [listed]
+    return link in [[id_text(end) for end in ends] for ends in links]
+
+
 def _selected_pairs(store: SnapshotStore, u: int, v: int) -> tuple[Array, Array]:
     _require_known_edge(store, u, v)
+    selected = {name: np.empty(0, np.int64) for name in ("edge", "pair", "flow")} | store.selected_flows()
+    on_link = np.isin(selected["edge"], store.graph.edge_ids[store.graph.arcs_between(u, v)])
     link = [id_text(store.ids[u]), id_text(store.ids[v])]
-    if link not in [[id_text(end) for end in ends] for ends in store.run.config["model"].get("select") or []]:
+    if not on_link.any() and not _is_selected(store, link):
         raise NotRecordedError(f"the users of this link were not recorded: add [{', '.join(link)}] to model.select")
-    store.require("pairs")
-    selected = store.selected_flows()
-    on_link = np.isin(selected["edge"], store.graph.edge_ids[store.graph.arcs_between(u, v)]) & (selected["flow"] > 0)
     pairs, groups = np.unique(selected["pair"][on_link], return_inverse=True)
     return pairs, np.bincount(groups, selected["flow"][on_link], len(pairs))

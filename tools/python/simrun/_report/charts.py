@@ -92,8 +92,16 @@ def _label_places(axis: matplotlib.axis.Axis, labels: Sequence[object]) -> None:
     axis.set_ticks(places, texts, **slant)
 
 
+def _tick_text(value: float, _: object) -> str:
+    """Round numbers are shortened, so that the decades of a logarithmic axis do not run into each other."""
+    for unit, letter in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if abs(value) >= max(unit, 1e4) and value % (unit / 10) == 0:
+            return f"{value / unit:,.10g}{letter}"
+    return f"{value:,.10g}"
+
+
 def _plain_ticks(axis: matplotlib.axis.Axis) -> None:
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
+    axis.set_major_formatter(FuncFormatter(_tick_text))
     axis.set_minor_formatter(NullFormatter())
 
 

@@ -86,30 +86,31 @@
   }
 
   // The more ink the lines would take, the fainter the idle ones, so that a dense graph is no blot.
-  function drawLinks(frame, size) {
+  function linkPainter(frame, size) {
     const ink = frame.links.reduce((sum, level, i) => sum + (level ? linkLength(i) * size : 0), 0);
     const faintest = Math.min(0.9, Math.max(0.06, (0.6 * (canvas.clientHeight * view.zoom) ** 2) / ink));
     const perLevel = Math.sqrt(frame.peaks.edge / (peak("edge") || 1)) / 254;
     const heatOf = (i) => (frame.links[i] ? (frame.links[i] - 1) * perLevel : NaN);
-    byShade(frame.links.length, heatOf).forEach((shade, level) => {
-      const heat = level / SHADES;
-      strokeLinks(shade, colour(heat, faintest + (1 - faintest) * heat ** 3), size * (0.4 + 1.1 * heat ** 2));
-    });
+    const shades = byShade(frame.links.length, heatOf);
+    return (shade, heat) =>
+      strokeLinks(shades[shade], colour(heat, faintest + (1 - faintest) * heat ** 3), size * (0.4 + 1.1 * heat ** 2));
   }
 
-  function drawNodes(frame, size) {
+  function drawRemovedNodes(frame, size) {
     const earlier = frames.slice(0, frames.indexOf(frame));
     const wasThere = (i) => earlier.some((other) => !Number.isNaN(other.nodes[i]));
     const gone = [...frame.nodes.keys()].filter((i) => Number.isNaN(frame.nodes[i]) && wasThere(i));
     ringNodes(gone, size * 1.1, GONE, Math.max(0.7, size / 3));
+  }
+
+  function nodePainter(frame, size) {
     const most = peak("node") || 1;
-    byShade(frame.nodes.length, (i) => Math.sqrt(frame.nodes[i] / most)).forEach((shade, level) => {
-      const heat = level / SHADES;
-      traceDiscs(shade, size * (0.8 + 2.2 * heat));
+    const shades = byShade(frame.nodes.length, (i) => Math.sqrt(frame.nodes[i] / most));
+    return (shade, heat) => {
+      traceDiscs(shades[shade], size * (0.8 + 2.2 * heat));
       context.fillStyle = colour(heat);
       context.fill();
-    });
-    if (view.marked >= 0) ringNodes([view.marked], size * 3 + 4, "white", 2);
+    };
   }
 
   function draw() {
@@ -118,8 +119,11 @@
     context.scale(ratio, ratio);
     project();
     const size = Math.min(4, Math.max(0.8, (canvas.clientHeight * view.zoom) / 9 / Math.sqrt(data.names.length)));
-    drawLinks(frames[slider.value], size);
-    drawNodes(frames[slider.value], size);
+    const frame = frames[slider.value];
+    const painters = [linkPainter(frame, size), nodePainter(frame, size)];
+    for (let shade = 0; shade <= SHADES; shade++) painters.forEach((paint) => paint(shade, shade / SHADES));
+    drawRemovedNodes(frame, size);
+    if (view.marked >= 0) ringNodes([view.marked], size * 3 + 4, "white", 2);
   }
 
   function mark(node) {
@@ -201,7 +205,7 @@
   element("ramp").style.background = `linear-gradient(to right, ${RAMP.map((c) => `rgb(${c})`)})`;
   slider.max = frames.length - 1;
   slider.value = slider.max;
-  slider.disabled = element("play").disabled = frames.length === 1;
+  slider.hidden = element("play").hidden = element("one-scale").parentNode.hidden = frames.length === 1;
   slider.addEventListener("input", () => {
     setPlaying(false);
     showFrame();

@@ -99,12 +99,12 @@ std::string processor_name() {
   return "CPU";
 }
 
-std::string bytes_text(std::size_t bytes) {
+std::string bytes_text(double bytes) {
   constexpr std::array kUnits{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-  if (bytes < 1024) return fmt::format("{} bytes", bytes);
-  double size = static_cast<double>(bytes) / 1024;
+  if (bytes < 1024) return fmt::format("{:.0f} bytes", bytes);
+  double size = bytes / 1024;
   std::size_t unit = 0;
-  for (; size >= 1024; size /= 1024) ++unit;
+  for (; size >= 1024 && unit + 1 < kUnits.size(); size /= 1024) ++unit;
   return fmt::format("{:.1f} {}", size, kUnits.at(unit));
 }
 

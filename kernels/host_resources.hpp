@@ -10,7 +10,7 @@ int usable_cores();
 std::size_t usable_memory();
 std::string processor_name();
 
-// Such as "1.5 GiB".
-std::string bytes_text(std::size_t bytes);
+// Such as "1.5 GiB". Takes a double, since an estimate may pass 2^64.
+std::string bytes_text(double bytes);
 
 }  // namespace simrun

@@ -65,15 +65,18 @@ def test_a_gpu_that_is_asked_for_is_never_replaced(simrun, tmp_path):
     assert written(tmp_path) == []
 
 
-def test_results_that_cannot_fit_are_refused_with_their_size(simrun, tmp_path):
+@pytest.mark.parametrize(
+    ("nodes", "field", "size"), [(100_000, "participation", "37.3 GiB"), (2_500_000, "paths", "27.1 EiB")]
+)
+def test_results_that_cannot_fit_are_refused_with_their_size(simrun, tmp_path, nodes, field, size):
     config = {
         "device": "cpu",
         "memory_limit": "1GiB",
-        "graph": {"generator": {"type": "ring", "nodes": 100_000}},
+        "graph": {"generator": {"type": "ring", "nodes": nodes}},
         "destinations": {"type": "all"},
-        "output": {"fields": ["participation"]},
+        "output": {"fields": [field]},
     }
-    assert "37.3 GiB of it for 'participation'" in simrun(simrun.config(config), status=2).stderr
+    assert f"{size} of it for '{field}'" in simrun(simrun.config(config), status=2).stderr
     assert written(tmp_path) == []
 
 

@@ -14,6 +14,12 @@
 namespace simrun::cli {
 namespace {
 
+// glibc reserves 64 MiB of addresses for each thread's heap, which a scheduler's `ulimit -v` counts as used.
+void share_one_heap_if_addresses_are_limited() {
+  rlimit addresses{};
+  if (getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur != RLIM_INFINITY) mallopt(M_ARENA_MAX, 1);
+}
+
 int run_program(int argc, const char* const* argv, Ranks* ranks) {
   const Launch launch{command_line_text(argc, argv), ranks};
   return dispatch(argc, argv, [&](Command program) {
@@ -63,6 +69,7 @@ int run_on_ranks(int argc, const char* const* argv, Ranks& ranks) {
 
 int main(int argc, char** argv) {
   using namespace simrun::cli;
+  share_one_heap_if_addresses_are_limited();
   return status_of([&] {
     const std::unique_ptr<simrun::Ranks> ranks = simrun::join_ranks();
     return ranks ? run_on_ranks(argc, argv, *ranks) : run_program(argc, argv, nullptr);

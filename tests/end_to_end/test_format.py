@@ -1,0 +1,91 @@
+"""Stock tools open every file, and a folder of format 1 stays good."""
+
+import shutil
+import subprocess
+
+import h5py
+import numpy as np
+import pytest
+from run_folders import assert_same_run, brokerage, content, step_files, wait_until
+
+DIMENSIONS = {"nodes/load": "node", "edges/load": "edge", "graph/targets": "edge", "pairs/hops": "pair"}
+
+
+@pytest.fixture
+def run(simrun, tmp_path):
+    simrun(simrun.config(brokerage(4)), "output.dir=run")
+    return tmp_path / "run"
+
+
+def test_datasets_carry_dimension_scales(run):
+    with h5py.File(run / "snapshots/step_00000004.h5") as snapshot:
+        for path, dimension in DIMENSIONS.items():
+            assert snapshot[path].dims[0][0].name == f"/{dimension}"
+            assert snapshot[path].dims[0][0].shape == snapshot[path].shape
+
+
+def test_snapshots_hold_each_row_of_metrics_once(run):
+    table = np.genfromtxt(run / "metrics.csv", delimiter=",", names=True)
+    assert table.dtype.names == ("step", "mean_hops", "unreachable", "max_load", "alive", "edges", "gini")
+    for name in table.dtype.names:
+        parts = []
+        for file in step_files(run / "snapshots"):
+            with h5py.File(file) as snapshot:
+                parts.append(snapshot["metrics"][name][:])
+        assert np.array_equal(np.concatenate(parts), table[name])
+
+
+@pytest.mark.parametrize(("engine", "module"), [("h5netcdf", "h5netcdf"), ("netcdf4", "netCDF4")])
+def test_xarray_opens_every_group(run, engine, module):
+    xarray = pytest.importorskip("xarray")
+    pytest.importorskip(module)
+    for file in run.rglob("*.h5"):
+        with xarray.open_datatree(file, engine=engine) as tree, h5py.File(file) as plain:
+            for group in tree.subtree:
+                for name, variable in group.variables.items():
+                    if variable.dtype.kind in "iuf":
+                        assert np.array_equal(variable.values, plain[group.path][name][:])
+    for path, dimension in DIMENSIONS.items():
+        group, name = path.split("/")
+        with xarray.open_dataset(run / "snapshots/step_00000004.h5", group=group, engine=engine) as dataset:
+            assert dataset[name].dims == (dimension,)
+
+
+@pytest.mark.skipif(not shutil.which("h5dump"), reason="h5dump is not installed")
+def test_h5dump_prints_every_file(run):
+    for file in run.rglob("*.h5"):
+        dump = subprocess.run(["h5dump", file], capture_output=True, text=True, check=True)
+        assert dump.stderr == ""
+        assert "format_version" in dump.stdout
+
+
+def test_files_open_while_the_run_goes_on(simrun, tmp_path):
+    process = simrun.start(simrun.config(brokerage(10**9, every=5)), "output.dir=run", "--quiet")
+    snapshots = tmp_path / "run/snapshots"
+    for count in range(1, 20):
+        wait_until(lambda count=count: len(step_files(snapshots)) >= count, process)
+        assert "nodes/wealth" in content(step_files(snapshots)[-1])
+        assert "config" in content(tmp_path / "run/run.h5")
+
+
+@pytest.mark.parametrize("compression", ["auto", "cpu", "gpu"])
+def test_compression_changes_the_size_alone(simrun, device, compression, tmp_path):
+    graph = {"generator": {"type": "barabasi_albert", "nodes": 10_000, "m": 4}}
+    config = simrun.config(brokerage(2) | {"device": device, "graph": graph})
+    result = simrun(config, "output.dir=run", f"output.compression={compression}", status=None)
+    if compression == "gpu" and result.returncode == 2:
+        assert "nvCOMP" in result.stderr
+        assert not (tmp_path / "run").exists()
+        pytest.skip(result.stderr.strip())
+    simrun(config, "output.dir=plain", "output.compression=none")
+    assert_same_run(tmp_path / "run", tmp_path / "plain")
+    packed, plain = (tmp_path / name / "snapshots/step_00000002.h5" for name in ("run", "plain"))
+    assert packed.stat().st_size < 0.6 * plain.stat().st_size
+    with h5py.File(packed) as snapshot:
+        assert (snapshot["paths/nodes"].compression, snapshot["paths/nodes"].shuffle) == ("gzip", True)
+
+
+def test_a_later_format_is_refused(simrun, run):
+    with h5py.File(run / "run.h5", "r+") as file:
+        file.attrs["format_version"] = 2
+    assert "format_version" in simrun("config.yaml", "output.dir=run", "steps=9", "--resume", status=2).stderr

@@ -36,9 +36,15 @@ void add_grid(const GeneratorSpec& spec, std::vector<Edge>& edges) {
 
 // Starts from a star of m + 1 nodes. A random end of a random edge is a node chosen in proportion to its degree.
 void add_barabasi_albert(const GeneratorSpec& spec, const RandomStream& stream, std::vector<Edge>& edges) {
+  constexpr std::int64_t kNodesAhead = 4;
   for (std::int64_t node = 1; node <= spec.m; ++node) edges.push_back(edge_between(node, 0));
   std::vector<std::int32_t> chosen_by(spec.nodes, 0);
   for (std::int64_t node = spec.m + 1; node < spec.nodes; ++node) {
+    // The draws do not depend on the graph, so the edges that a later node will look at can be fetched now.
+    Random ahead = stream.of(node + kNodesAhead);
+    for (std::int64_t k = 0; k < spec.m && node + kNodesAhead < spec.nodes; ++k) {
+      __builtin_prefetch(edges.data() + ahead.below(2 * (std::ssize(edges) + kNodesAhead * spec.m)) / 2);
+    }
     Random random = stream.of(node);
     const std::int64_t earlier = std::ssize(edges);
     while (std::ssize(edges) < earlier + spec.m) {

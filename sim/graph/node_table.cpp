@@ -7,26 +7,27 @@
 #include "sim/config/numbers.hpp"
 
 namespace simrun {
-namespace {
-
-std::uint32_t hash_of_id(std::string_view id) { return static_cast<std::uint32_t>(std::hash<std::string_view>()(id)); }
-
-}  // namespace
-
 NodeTable::NodeTable(std::size_t direct_bound)
     : direct_bound_(std::min<std::size_t>(direct_bound, kFirstNamed)), slots_(64) {}
 
-inline std::optional<NodeTable::Handle> NodeTable::direct_handle(std::string_view id) const {
-  const auto number = static_cast<std::uint64_t>(parse_plain_integer(id).value_or(-1));
-  return number < direct_bound_ ? std::optional(static_cast<Handle>(number)) : std::nullopt;
+inline NodeTable::Slot NodeTable::key_of(std::string_view id) {
+  if (const std::optional<std::int64_t> number = parse_plain_integer(id)) return {static_cast<std::uint64_t>(*number)};
+  if (id.size() >= sizeof(std::uint64_t)) return {std::hash<std::string_view>()(id), KeyKind::kHash};
+  std::uint64_t key = id.size();
+  for (const char c : id) key = key << 8 | static_cast<unsigned char>(c);
+  return {key, KeyKind::kShortName};
 }
 
-std::size_t NodeTable::slot_of(std::string_view id, std::uint32_t hash) const {
+std::size_t NodeTable::slot_of(const Slot& key, std::string_view id) const {
+  constexpr std::uint64_t kOddMixer = 0x9E3779B97F4A7C15;
+  const auto is_taken_by_other = [&](const Slot& slot) {
+    return slot.handle != 0 && (slot.key != key.key || slot.kind != key.kind ||
+                                (key.kind == KeyKind::kHash && names_[slot.handle - kFirstNamed] != id));
+  };
   const std::size_t mask = slots_.size() - 1;
-  std::size_t at = hash & mask;
-  while (slots_[at].handle != 0 && (slots_[at].hash != hash || names_[slots_[at].handle - kFirstNamed] != id)) {
-    at = (at + 1) & mask;
-  }
+  const std::uint64_t mixed = key.key * kOddMixer;
+  std::size_t at = (mixed ^ mixed >> 32) * kOddMixer >> 32 & mask;
+  while (is_taken_by_other(slots_[at])) at = (at + 1) & mask;
   return at;
 }
 
@@ -34,22 +35,22 @@ void NodeTable::grow_slots() {
   std::vector<Slot> old(2 * slots_.size());
   old.swap(slots_);
   for (const Slot& slot : old) {
-    if (slot.handle != 0) slots_[slot_of(names_[slot.handle - kFirstNamed], slot.hash)] = slot;
+    if (slot.handle != 0) slots_[slot_of(slot, names_[slot.handle - kFirstNamed])] = slot;
   }
 }
 
 NodeTable::Handle NodeTable::add(std::string_view id) {
-  if (const std::optional<Handle> handle = direct_handle(id)) {
-    if (*handle >= direct_seen_.size()) direct_seen_.resize(std::min(direct_bound_, 2 * std::size_t{*handle} + 1));
-    size_ += direct_seen_[*handle] ? 0 : 1;
-    direct_seen_[*handle] = true;
-    return *handle;
+  const Slot key = key_of(id);
+  if (is_direct(key)) {
+    if (key.key >= direct_seen_.size()) direct_seen_.resize(std::min<std::size_t>(direct_bound_, 2 * key.key + 1));
+    size_ += direct_seen_[key.key] ? 0 : 1;
+    direct_seen_[key.key] = true;
+    return static_cast<Handle>(key.key);
   }
   if (2 * names_.size() >= slots_.size()) grow_slots();
-  const std::uint32_t hash = hash_of_id(id);
-  Slot& slot = slots_[slot_of(id, hash)];
+  Slot& slot = slots_[slot_of(key, id)];
   if (slot.handle == 0) {
-    slot = {hash, kFirstNamed + static_cast<Handle>(names_.size())};
+    slot = {key.key, key.kind, kFirstNamed + static_cast<Handle>(names_.size())};
     names_.push_back(id);
     ++size_;
   }
@@ -64,10 +65,9 @@ void NodeTable::add_range(std::int64_t first, std::int64_t last) {
 }
 
 bool NodeTable::contains(std::string_view id) const {
-  if (const std::optional<Handle> handle = direct_handle(id)) {
-    return *handle < direct_seen_.size() && direct_seen_[*handle];
-  }
-  return slots_[slot_of(id, hash_of_id(id))].handle != 0;
+  const Slot key = key_of(id);
+  if (is_direct(key)) return key.key < direct_seen_.size() && direct_seen_[key.key];
+  return slots_[slot_of(key, id)].handle != 0;
 }
 
 std::string NodeTable::text(Handle handle) const {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,7 +10,7 @@
 
 namespace simrun {
 
-// A small integer id is its own handle, which spares the usual file any hashing. Other ids are hashed as text.
+// A small integer id is its own handle, which spares the usual file any hashing. Other ids go in a hash table.
 class NodeTable {
  public:
   using Handle = std::uint32_t;
@@ -36,13 +35,17 @@ class NodeTable {
  private:
   static constexpr Handle kFirstNamed = Handle{1} << 31;
 
+  // An integer or a short name is its own key, so that finding it touches only its slot. A long name's key is a hash.
+  enum class KeyKind : std::uint8_t { kInteger, kShortName, kHash };
   struct Slot {
-    std::uint32_t hash = 0;
+    std::uint64_t key = 0;
+    KeyKind kind = KeyKind::kInteger;
     Handle handle = 0;  // 0: free
   };
 
-  std::optional<Handle> direct_handle(std::string_view id) const;
-  std::size_t slot_of(std::string_view id, std::uint32_t hash) const;
+  static Slot key_of(std::string_view id);
+  bool is_direct(const Slot& key) const { return key.kind == KeyKind::kInteger && key.key < direct_bound_; }
+  std::size_t slot_of(const Slot& key, std::string_view id) const;
   void grow_slots();
   void set_index(Handle handle, std::size_t index);
   template <class Id, class IdOfHandle>

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <memory>
-#include <vector>
 
 #include "kernels/error.hpp"
 #include "kernels/host_resources.hpp"
@@ -30,16 +29,14 @@ std::uint64_t process_memory() {
 // The rest is for the graph that is built from the text.
 std::uint64_t largest_text() { return process_memory() / 3; }
 
-// Unpacks each member in turn, as gzip does. Blocks are joined at the end, so that no growing copy doubles the memory.
-std::string gunzip(std::string_view packed, std::uint64_t memory_limit, const SourceText& source) {
-  const std::uint64_t largest = std::min(memory_limit, largest_text());
+// Unpacks each member in turn, as gzip does, and hands over the text block by block.
+template <class Receiver>
+void inflate_blocks(std::string_view packed, const SourceText& source, Receiver receive) {
   constexpr std::size_t kBlock = std::size_t{1} << 18;
   z_stream stream{};
   if (inflateInit2(&stream, MAX_WBITS + 16) != Z_OK) throw std::bad_alloc();
   const std::unique_ptr<z_stream, decltype(&inflateEnd)> closer(&stream, inflateEnd);
-  std::vector<std::string> blocks;
   std::string block(kBlock, '\0');
-  std::uint64_t size = 0;
   for (int status = Z_OK; status != Z_STREAM_END || packed.find_first_not_of('\0') != std::string_view::npos;) {
     if (status == Z_STREAM_END) inflateReset(&stream);
     const std::size_t offered = std::min(packed.size(), kBlock);
@@ -51,15 +48,30 @@ std::string gunzip(std::string_view packed, std::uint64_t memory_limit, const So
     if (status == Z_BUF_ERROR) source.fail(0, "the gzip stream is cut short");
     if (status != Z_OK && status != Z_STREAM_END) source.fail(0, "the gzip stream is damaged");
     packed.remove_prefix(offered - stream.avail_in);
-    size += blocks.emplace_back(block, 0, kBlock - stream.avail_out).size();
+    receive(std::string_view(block).substr(0, kBlock - stream.avail_out));
+  }
+}
+
+// Text that is far larger than its stream is only measured at first, so that a stream past the limit takes no memory.
+std::string gunzip(std::string_view packed, std::uint64_t memory_limit, const SourceText& source) {
+  constexpr std::uint64_t kUsualRatio = 12;
+  const std::uint64_t largest = std::min(memory_limit, largest_text());
+  const std::uint64_t usual = kUsualRatio * packed.size();
+  std::string text;
+  text.reserve(std::min(usual, largest));
+  std::uint64_t size = 0;
+  inflate_blocks(packed, source, [&](std::string_view block) {
+    size += block.size();
     if (size > largest) {
       source.fail(0, fmt::format("the gzip stream unpacks to more than {} ({})",
                                  largest == memory_limit ? "the memory limit" : kTextLimitName, bytes_text(largest)));
     }
-  }
-  std::string text;
+    if (size <= usual) text += block;
+  });
+  if (size <= usual) return text;
+  text.clear();
   text.reserve(size);
-  for (const std::string& part : blocks) text += part;
+  inflate_blocks(packed, source, [&](std::string_view block) { text += block; });
   return text;
 }
 

@@ -210,6 +210,7 @@ TEST(Gzip, JoinsMembersAndRefusesDamage) {
   damaged[damaged.size() - 6] ^= 1;
   expect_cases("g.gz", {
                            {packed + gzipped("c d\n") + std::string(9, '\0'), "a-b b-c c-d"},
+                           {gzipped(std::string(600000, '\n') + "a b"), "a-b"},
                            {packed.substr(0, packed.size() - 3), "!cut short"},
                            {damaged, "!damaged"},
                            {packed + "more", "!damaged"},

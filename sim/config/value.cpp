@@ -161,7 +161,11 @@ const Value& Value::at(std::string_view key) const {
 
 void Value::allow_only(std::span<const std::string_view> keys) const {
   for (const auto& [key, value] : entries()) {
-    if (std::ranges::find(keys, key) == keys.end()) value.fail("unknown key" + suggestion(key, keys));
+    if (std::ranges::find(keys, key) != keys.end()) continue;
+    // Between braces, `p: 0,05` and `p:0.05` each end in a key with no value.
+    if (value.is_null() && parse_real(key)) value.fail("unknown key (write numbers with a decimal point and no comma)");
+    if (value.is_null() && key.find_first_of(":=") != std::string::npos) value.fail("unknown key (write 'key: value')");
+    value.fail("unknown key" + suggestion(key, keys));
   }
 }
 

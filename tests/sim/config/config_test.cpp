@@ -114,6 +114,8 @@ TEST(Config, RefusesWithKeyAndCause) {
       {{"destinations.type=all", "destinations.count=3"}, "does not apply to the type 'all'"},
       {{"destinations.type=set"}, "needs 'nodes"},
       {{"destinations.nodes=[]"}, "the list is empty"},
+      {{"graph.generator={type: erdos_renyi, nodes: 9, mean_degree: 2,5}"}, "decimal point"},
+      {{"routing={ties:split}"}, "write 'key: value'"},
       {{"model=cascade"}, "model: {name: cascade}"},
       {{"model={source: a, library: b}"}, "not both"}};
   for (const auto& item : cases) EXPECT_THAT(refusal_of([&] { config_of(kRing, item.first); }), HasSubstr(item.second));

@@ -100,6 +100,8 @@ TEST(Yaml, RefusesWhatWouldBeMisread) {
       {"[1]: 2", "a name as the key"},
       {"a: 1\n  b: 2", "indent"},
       {"a: \"C:\\data\"", "single quotes"},
+      {"```yaml\na: 1\n```", "code fence"},
+      {"a:\u00A01", "no-break space"},
       {",", "c.yaml"}};
   for (const auto& item : cases)
     EXPECT_THAT(refusal_of([&] { yaml(item.first); }), HasSubstr(item.second)) << item.first;

@@ -55,6 +55,11 @@ WorkloadReport measure_workload(const Workload& workload, const Settings& settin
     if (settings.baselines) add(target, [&](Bench& bench) { return bench.measure_thread(settings.effort); });
   }
   if (settings.baselines) add(targets.back(), [&](Bench& bench) { return bench.measure_serial(settings.effort); });
+  if (settings.compression) {
+    const std::unique_ptr<Device> device = targets.back().open();
+    const int threads = targets.back().threads > 0 ? targets.back().threads : usable_cores();
+    report.compression = Bench(*device, workload, graph).measure_compression(threads, settings.effort);
+  }
   compare_hashes(report);
   return report;
 }

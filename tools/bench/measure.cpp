@@ -100,6 +100,8 @@ std::optional<Measurement> Bench::measure(Method method, const Effort& effort) {
   if (method != Method::automatic && routes_.method != method) return {};
   measurement.used = name_of(routes_.method);
   measurement.hash = hash_of_results();
+  measurement.max_load = routes_.max_load;
+  measurement.unreachable = static_cast<double>(routes_.unreachable);
   double spent = first;
   for (int repetition = 1; repetition <= effort.repeats && spent + first <= effort.cap_seconds * 1000; ++repetition) {
     upload(draw_trips(workload_, graph_.node_count(), repetition));
@@ -109,6 +111,18 @@ std::optional<Measurement> Bench::measure(Method method, const Effort& effort) {
   std::sort(measurement.times.begin(), measurement.times.end());
   measurement.peak_bytes = device_.memory().peak;
   return measurement;
+}
+
+std::vector<CompressionFigure> Bench::measure_compression(int threads, const Effort& effort) {
+  if (!workload_.lists_participation()) return {};
+  upload(draw_trips(workload_, graph_.node_count(), 0));
+  route(Method::automatic);
+  Document document;
+  document.add("participation/offsets", to_host(routes_.participation.offsets));
+  document.add("participation/agents", to_host(routes_.participation.entries));
+  document.add("nodes/load", to_host(routes_.node_loads));
+  document.add("edges/load", to_host(routes_.arc_loads));
+  return benchmark_compression(document, device_, threads, std::min(effort.repeats, 3));
 }
 
 }  // namespace simrun::bench

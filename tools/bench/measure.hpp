@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "kernels/routing/router.hpp"
+#include "output/compression_bench.hpp"
 #include "tools/bench/workloads.hpp"
 
 namespace simrun::bench {
@@ -24,6 +25,8 @@ struct Measurement {
   std::size_t peak_bytes = 0;
   std::optional<std::uint64_t> hash;  // of all results for the first trips
   std::optional<bool> agrees;         // unset where there was nothing to compare with
+  std::optional<double> max_load;     // these two where there is a hash, for comparing with other programs
+  std::optional<double> unreachable;
 
   double median() const { return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2; }
 };
@@ -45,6 +48,9 @@ class Bench {
   std::optional<Measurement> measure_serial(const Effort& effort);
   // One whole search for each GPU thread.
   std::optional<Measurement> measure_thread(const Effort& effort);
+
+  // Of the participation lists and loads, as a snapshot would hold them. Empty for a workload without lists.
+  std::vector<CompressionFigure> measure_compression(int threads, const Effort& effort);
 
  private:
   enum class Outlook { affordable, estimated, not_served };

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kernels/host_resources.hpp"
+#include "output/text.hpp"
 
 namespace simrun::bench {
 namespace {
@@ -38,7 +39,7 @@ std::string rounded(double value) {
   return fmt::format("{:.{}f}", value, value < 1 ? 3 : value < 10 ? 2 : value < 100 ? 1 : 0);
 }
 std::string ratio_cell(std::optional<double> ratio) { return ratio ? rounded(*ratio) : "-"; }
-std::string json_number(std::optional<double> value) { return value ? fmt::format("{:.6g}", *value) : "null"; }
+std::string json_number(std::optional<double> value) { return value ? fmt::format("{:.12g}", *value) : "null"; }
 std::string hash_text(std::uint64_t hash) { return fmt::format("{:016x}", hash); }
 
 std::string table_row(const WorkloadReport& report, const Measurement& row) {
@@ -56,11 +57,27 @@ std::string table_row(const WorkloadReport& report, const Measurement& row) {
 std::string json_row(const WorkloadReport& report, const Measurement& row) {
   return fmt::format(
       R"({{"method": "{}", "used": "{}", "device": "{}", "threads": {}, "median_ms": {}, "min_ms": {}, "max_ms": {}, )"
-      R"("repeats": {}, "estimated": {}, "times_serial": {}, "over_best": {}, "peak_bytes": {}, "hash": {}, "agrees": {}}})",
+      R"("repeats": {}, "estimated": {}, "times_serial": {}, "over_best": {}, "peak_bytes": {}, "hash": {}, "agrees": {}, )"
+      R"("max_load": {}, "unreachable": {}}})",
       row.method, row.used, row.device, row.threads, json_number(row.median()), json_number(row.times.front()),
       json_number(row.times.back()), row.times.size(), row.estimated, json_number(speedup(report, row)),
       json_number(against_best(report, row)), row.peak_bytes, row.hash ? '"' + hash_text(*row.hash) + '"' : "null",
-      row.agrees ? fmt::format("{}", *row.agrees) : "null");
+      row.agrees ? fmt::format("{}", *row.agrees) : "null", json_number(row.max_load), json_number(row.unreachable));
+}
+
+std::string compression_row(const WorkloadReport& report, const CompressionFigure& figure) {
+  const std::string method = figure.method + (figure.threads > 0 ? fmt::format(" x{}", figure.threads) : "");
+  const std::string figures = fmt::format("{} GB/s, ratio {:.2f}, on {}", rounded(figure.gigabytes_per_second),
+                                          figure.ratio, bytes_text(figure.input_bytes));
+  return fmt::format("{:<18} compression by {}: {}\n", report.name, method,
+                     figure.problem.empty() ? figures : figure.problem);
+}
+
+std::string compression_json(const CompressionFigure& figure) {
+  return fmt::format(
+      R"({{"method": {}, "problem": {}, "threads": {}, "input_bytes": {}, "ratio": {}, "gigabytes_per_second": {}}})",
+      json_string(figure.method), json_string(figure.problem), figure.threads, figure.input_bytes,
+      json_number(figure.ratio), json_number(figure.gigabytes_per_second));
 }
 
 }  // namespace
@@ -85,6 +102,7 @@ std::string table_heading() {
 std::string table_rows(const WorkloadReport& report) {
   std::string rows;
   for (const Measurement& measurement : report.measurements) rows += table_row(report, measurement);
+  for (const CompressionFigure& figure : report.compression) rows += compression_row(report, figure);
   return rows;
 }
 
@@ -93,8 +111,13 @@ std::string json_object(const WorkloadReport& report) {
   for (const Measurement& measurement : report.measurements) {
     rows += (rows.empty() ? "\n    " : ",\n    ") + json_row(report, measurement);
   }
-  return fmt::format(R"({{"name": "{}", "nodes": {}, "edges": {}, "pairs": {}, "measurements": [{}]}})", report.name,
-                     report.nodes, report.edges, report.pairs, rows);
+  std::string compression;
+  for (const CompressionFigure& figure : report.compression) {
+    compression += (compression.empty() ? "\n    " : ",\n    ") + compression_json(figure);
+  }
+  return fmt::format(
+      R"({{"name": "{}", "nodes": {}, "edges": {}, "pairs": {}, "measurements": [{}], "compression": [{}]}})",
+      report.name, report.nodes, report.edges, report.pairs, rows, compression);
 }
 
 }  // namespace simrun::bench

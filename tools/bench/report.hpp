@@ -11,6 +11,7 @@ struct WorkloadReport {
   Offset edges = 0;
   Offset pairs = 0;
   std::vector<Measurement> measurements;
+  std::vector<CompressionFigure> compression;
 };
 
 // Compares the hashes of those measurements that have one with the first of them.

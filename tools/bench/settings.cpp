@@ -74,6 +74,7 @@ bool set_value(Settings& settings, const std::string& flag, const std::string& v
 }
 
 bool* switch_named(Settings& settings, const std::string& flag) {
+  if (flag == "--compression") return &settings.compression;
   if (flag == "--json") return &settings.json;
   if (flag == "--list") return &settings.list;
   return flag == "--help" || flag == "-h" ? &settings.help : nullptr;
@@ -94,6 +95,7 @@ or a set: speed (the default), planner or scaling.
   --repeats N       timed steps, each with fresh pairs (default 9)
   --cap SECONDS     time for one measurement; a longer step is estimated from a sample, and marked ~ (default 10)
   --no-baselines    leave out serial and thread
+  --compression     also time the ways to compress the results, where they have participation lists
   --json            print JSON instead of a table
 )";
 

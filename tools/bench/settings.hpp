@@ -13,6 +13,7 @@ struct Settings {
   std::vector<Method> methods{Method::automatic};
   Effort effort;
   bool baselines = true;
+  bool compression = false;
   bool json = false;
   bool list = false;
   bool help = false;

@@ -24,6 +24,9 @@ void CpuSearcher::search(const SearchGraph& graph, const PairList& pairs, const 
 void CpuSearcher::search(const SearchGraph& graph, const PairProduct& pairs, const SearchOptions& options,
                          SearchResult& result) {
   Ledger ledger(device_, graph, pairs.sources, false, options, result);
+  result.method = Method::lanes;
+  if (options.method != Method::queue && lanes_split_product(pairs, options.method != Method::lanes, simd_, ledger))
+    return;
   result.method = Method::queue;
   queue_split_product(pairs, ledger);
 }

@@ -23,6 +23,7 @@ class Groups {
   Groups(CpuDevice& device, const PairList& pairs, Index nodes, By by);
 
   // Ascending by root.
+  Span<const Index> roots() const { return roots_.view(); }
   Offset size() const { return roots_.size(); }
   Group operator[](Offset group) const { return of_root(roots_.view()[group]); }
   // Empty for a node that is no root.

@@ -149,6 +149,7 @@ void Ledger::add_loads(std::vector<Tally>& tallies) {
   };
   add_up(&Tally::node_loads, result_.node_loads);
   add_up(&Tally::arc_loads, result_.arc_loads);
+  result_.totals = {};
   for (const Tally& tally : tallies) result_.totals = result_.totals + tally.totals;
 }
 

@@ -1,5 +1,5 @@
 // The CPU's routing methods. Each runs all searches through the Ledger, which completes the result.
-// `bits` and `meet` go by hops, on graphs with no closed node.
+// All but `queue` go by hops, on graphs with no closed node.
 #pragma once
 
 #include "kernels/cpu/groups.hpp"
@@ -23,5 +23,8 @@ Offset bits_tile_size(Offset destinations, int threads);
 void queue_split(const PairList& pairs, const Groups& by_source, Ledger& ledger);
 void meet_split(const PairList& pairs, const Groups& by_source, Ledger& ledger);
 void queue_split_product(const PairProduct& pairs, Ledger& ledger);
+// False where it does not serve: with participation, with path counts beyond plain doubles, or short of memory.
+// The Ledger may then be run again.
+bool lanes_split_product(const PairProduct& pairs, bool only_if_it_pays, Simd simd, Ledger& ledger);
 
 }  // namespace simrun

@@ -5,14 +5,9 @@
 
 #include "kernels/cpu/groups.hpp"
 #include "kernels/cpu/ledger.hpp"
+#include "kernels/cpu/wave.hpp"
 
 namespace simrun {
-
-// One step of a path: an arc of the graph, and the node at the end of it that the step arrives at.
-struct Step {
-  Index node;
-  Index arc;
-};
 
 class PathBook {
  public:
@@ -64,9 +59,14 @@ class TreeBook {
   static constexpr std::size_t kBytesForANode = 36;
 
   // `field` tells reaches(node), distance(node), and toward_root(node), the Step to the node's parent.
+  // `reached` may list all nodes that it reaches, most of them after their parents.
   template <class Field>
-  void enter(const Group& group, const Field& field) {
+  void enter(const Group& group, const Field& field, Span<const Index> reached = {}) {
     plant(group.root);
+    // In this order each node adds one branch, which is quicker than an unforeseeable number for each goal.
+    if (2 * Offset{group.size()} > reached.size() && !logs_tree_) {
+      for (const Index node : reached) attach(node, field);
+    }
     for (Index member = 0; member < group.size(); ++member) {
       const Index goal = group.goals[member];
       if (!field.reaches(goal)) continue;

@@ -9,13 +9,14 @@ namespace simrun {
 namespace {
 
 // Costs are in nanoseconds on one core, as fitted to the benchmark's planner set. Only their ratios matter.
-constexpr double kQueueNode = 6;
+constexpr double kQueueNode = 7;
 constexpr double kQueueArc = 1.3;
 constexpr double kBrandesOverQueue = 3.5;
 constexpr double kBitsNode = 7;
 constexpr double kBitsArc = 1.5;
 constexpr double kMeetWork = 1.0;
-constexpr double kCorridorOverMeet = 3;
+constexpr double kMeetPair = 40;
+constexpr double kCorridorOverMeet = 2;
 constexpr double kSortedPair = 20;
 constexpr double kBranchFromSource = 8;
 constexpr double kBranchFromDestination = 25;
@@ -78,7 +79,8 @@ class Estimator {
     const double ball = static_cast<double>(meeting.ball_work() * groups.size()) / static_cast<double>(tried);
     const double looks = static_cast<double>(meeting.goal_work()) * pairs_ / goals;
     const double search = kMeetWork * (ball + (ties_ == Ties::lowest ? 1 : kCorridorOverMeet) * looks);
-    return search + pairs_ * hops / goals * (ties_ == Ties::lowest ? kLoadedHop : 3 * kBranchFromDestination);
+    return search + pairs_ * kMeetPair +
+           pairs_ * hops / goals * (ties_ == Ties::lowest ? kLoadedHop : 3 * kBranchFromDestination);
   }
 
   // Of two roots, the one that reaches more: the other may lie in a small component.

@@ -5,10 +5,6 @@
 namespace simrun {
 namespace {
 
-using Vector128 [[gnu::vector_size(16)]] = std::uint64_t;
-using Vector256 [[gnu::vector_size(32)]] = std::uint64_t;
-using Vector512 [[gnu::vector_size(64)]] = std::uint64_t;
-
 // Returns the number of nodes that changed.
 template <class Vector>
 [[gnu::always_inline]] inline Index advance_level(const Tile::Level& level) {
@@ -62,15 +58,9 @@ template <class Vector>
   return static_cast<Index>(changes);
 }
 
-Index advance_plain(const Tile::Level& level) { return advance_level<Vector128>(level); }
-
-#ifdef __x86_64__
-[[gnu::target("avx2")]] Index advance_avx2(const Tile::Level& level) { return advance_level<Vector256>(level); }
-[[gnu::target("avx512f")]] Index advance_avx512(const Tile::Level& level) { return advance_level<Vector512>(level); }
-#else
-constexpr auto advance_avx2 = advance_plain;
-constexpr auto advance_avx512 = advance_plain;
-#endif
+Index advance_plain(const Tile::Level& level) { return advance_level<Words128>(level); }
+SIMRUN_AVX2 Index advance_avx2(const Tile::Level& level) { return advance_level<Words256>(level); }
+SIMRUN_AVX512 Index advance_avx512(const Tile::Level& level) { return advance_level<Words512>(level); }
 
 }  // namespace
 

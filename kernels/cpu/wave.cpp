@@ -10,7 +10,7 @@ void Wave<Index>::spread(Index root, Span<const Index> goals) {
   const Index* targets = arcs_.targets.data();
   Index* distances = distances_.data();
   Index* order = order_.data();
-  Index* first_arcs = first_arcs_.data();
+  Step* arrivals = arrivals_.data();
   const Index* goal = goals.begin();
   Index head = 0;
   Index tail = 1;
@@ -25,7 +25,7 @@ void Wave<Index>::spread(Index root, Span<const Index> goals) {
         const Index next = targets[arc];
         const Index known = distances[next];
         order[tail] = next;
-        first_arcs[tail] = arc;
+        arrivals[tail] = {node, arc};
         tail += known < 0 ? 1 : 0;
         distances[next] = known < 0 ? level : known;
       }
@@ -34,33 +34,102 @@ void Wave<Index>::spread(Index root, Span<const Index> goals) {
   reached_ = tail;
 }
 
+Span<const Step> Wave<Index>::find_lowest_parents() {
+  const Span<Step> parents = parents_.reset(arcs_.nodes());
+  for (Index place = 1; place < reached_; ++place) parents[order_.data()[place]] = arrivals_.data()[place];
+  return parents;
+}
+
 void Wave<std::int64_t>::spread(Index root, Span<const Index> goals) {
   restart(root);
-  std::int64_t* distances = distances_.data();
+  const Adjacency arcs = arcs_;
+  std::uint64_t* distances = unsigned_distances();
   Index* order = order_.data();
+  Step* parents = parents_.data();
   const Index* goal = goals.begin();
-  reached_ = 0;
-  heap_.assign(1, {0, order[0]});
-  while (!heap_.empty()) {
-    const auto [distance, node] = heap_.front();
-    while (goal != goals.end() && distances[*goal] >= 0 && distances[*goal] < distance) ++goal;
-    if (goal == goals.end() && !goals.empty()) break;
-    std::pop_heap(heap_.begin(), heap_.end());
-    heap_.pop_back();
-    if (distance != distances[node]) continue;
-    order[reached_++] = node;
-    if (!passes(node)) continue;
-    for (Index arc = arcs_.offsets[node]; arc < arcs_.offsets[node + 1]; ++arc) {
-      const Index next = arcs_.targets[arc];
-      const std::int64_t farther = distance + length(arcs_, arc);
-      if (distances[next] >= 0 && distances[next] <= farther) continue;
-      distances[next] = farther;
-      heap_.push_back({farther, next});
-      std::push_heap(heap_.begin(), heap_.end());
+  Index reached = 0;
+  const auto forget = [=](const BucketQueue::Entry& entry) {
+    if (distances[entry.node] == static_cast<std::uint64_t>(entry.key)) distances[entry.node] = UINT64_MAX;
+  };
+  ties_.clear();
+  queue_.restart(gap_);
+  for (queue_.push(0, root); !queue_.empty();) {
+    const BucketQueue::Entry entry = queue_.pop();
+    const auto distance = static_cast<std::uint64_t>(entry.key);
+    if (distance != distances[entry.node]) continue;
+    while (goal != goals.end() && distances[*goal] < distance) ++goal;
+    if (goal == goals.end() && !goals.empty()) {
+      forget(entry);
+      queue_.drain(forget);
+      break;
+    }
+    order[reached++] = entry.node;
+    if (!passes(entry.node)) continue;
+    for (Index arc = arcs.offsets[entry.node], last = arcs.offsets[entry.node + 1]; arc < last; ++arc) {
+      const Index next = arcs.targets[arc];
+      const std::uint64_t farther = distance + arcs.lengths[arc];
+      if (farther > distances[next]) continue;
+      if (std::exchange(distances[next], farther) == farther) {
+        ties_.push_back({entry.node, arc});
+      } else {
+        parents[next] = {entry.node, arc};
+        queue_.push(static_cast<std::int64_t>(farther), next);
+      }
     }
   }
-  for (const Waiting& waiting : heap_) {
-    if (waiting.distance == distances[waiting.node]) distances[waiting.node] = kNone;
+  reached_ = reached;
+  if (reached >= 16) gap_ = (distance(order[reached / 4 * 3]) - distance(order[reached / 4])) / (reached / 2);
+}
+
+Span<const Step> Wave<std::int64_t>::find_lowest_parents() {
+  if (!settle_ties()) link_depth_first();
+  return parents_.view();
+}
+
+// Nearest first, two rival paths are followed back to where they part, and the lower arc there wins.
+// Gives up where that gets dearer than going over all arcs.
+bool Wave<std::int64_t>::settle_ties() {
+  Offset steps_left = 2 * Offset{reached_} - 8 * std::ssize(ties_);
+  if (steps_left < 0) return false;
+  const auto head_distance = [&](Step tie) { return distance(arcs_.targets[tie.arc]); };
+  std::erase_if(ties_, [&](Step tie) {
+    return !reaches(tie.node) || head_distance(tie) != distance(tie.node) + arcs_.lengths[tie.arc];
+  });
+  std::sort(ties_.begin(), ties_.end(), [&](Step a, Step b) { return head_distance(a) < head_distance(b); });
+  Step* parents = parents_.data();
+  for (const Step tie : ties_) {
+    Step& chosen = parents[arcs_.targets[tie.arc]];
+    Step old_way = chosen;
+    Step new_way = tie;
+    for (; old_way.node != new_way.node; --steps_left) {
+      Step& farther = distance(old_way.node) > distance(new_way.node) ? old_way : new_way;
+      farther = parents[farther.node];
+    }
+    if (new_way.arc < old_way.arc) chosen = tie;
+    if (steps_left < 0) return false;
+  }
+  return true;
+}
+
+// Going depth first along tight arcs in list order meets each node first by its lowest path.
+void Wave<std::int64_t>::link_depth_first() {
+  Step* parents = parents_.data();
+  for (const Index node : order()) parents[node].node = kNone;
+  const Index root = order()[0];
+  Index node = root;
+  Index arc = arcs_.offsets[root];
+  while (node != root || arc < arcs_.offsets[root + 1]) {
+    if (arc == arcs_.offsets[node + 1] || !passes(node)) {
+      arc = parents[node].arc + 1;
+      node = parents[node].node;
+    } else if (const Index next = arcs_.targets[arc];
+               distance(next) == distance(node) + arcs_.lengths[arc] && parents[next].node == kNone) {
+      parents[next] = {node, arc};
+      node = next;
+      arc = arcs_.offsets[next];
+    } else {
+      ++arc;
+    }
   }
 }
 

@@ -3,9 +3,16 @@
 
 #include <vector>
 
+#include "kernels/cpu/bucket_queue.hpp"
 #include "kernels/routing/searcher.hpp"
 
 namespace simrun {
+
+// An arc of the graph, and the node that a walk along or against it arrives at.
+struct Step {
+  Index node;
+  Index arc;
+};
 
 // Nodes with their distances from a root: by hops if Distance is Index, by the arcs' lengths if it is std::int64_t.
 // With a node, it holds all that lie on shortest paths to it.
@@ -68,39 +75,50 @@ class Wave;
 template <>
 class Wave<Index> final : public Reach<Index> {
  public:
-  static constexpr std::size_t kBytesForANode = 3 * sizeof(Index);
+  static constexpr std::size_t kBytesForANode = 4 * sizeof(Index) + sizeof(Step);
 
   Wave(Device& device, const Adjacency& arcs, Span<const std::uint8_t> through)
-      : Reach(device, arcs.nodes(), through), arcs_(arcs), first_arcs_(device, arcs.offsets.size()) {}
+      : Reach(device, arcs.nodes(), through), arcs_(arcs), arrivals_(device, arcs.offsets.size()), parents_(device) {}
 
   void spread(Index root, Span<const Index> goals) override;
-  // The arc that first reached the node at this place of order().
-  Index first_arc(Index place) const { return first_arcs_.data()[place]; }
+  // By node: the first step back along its `lowest` path from the root.
+  Span<const Step> find_lowest_parents();
 
  private:
   Adjacency arcs_;
-  Buffer<Index> first_arcs_;
+  Buffer<Step> arrivals_;  // beside the order: how the node was first reached
+  Buffer<Step> parents_;
 };
 
 template <>
-class Wave<std::int64_t> final : public Reach<std::int64_t> {
+class Wave<std::int64_t> : public Reach<std::int64_t> {
  public:
-  static constexpr std::size_t kBytesForANode = 32;
+  static constexpr std::size_t kBytesForANode = 40;
 
   Wave(Device& device, const Adjacency& arcs, Span<const std::uint8_t> through)
-      : Reach(device, arcs.nodes(), through), arcs_(arcs) {}
+      : Reach(device, arcs.nodes(), through),
+        arcs_(arcs),
+        parents_(device, arcs.nodes()),
+        queue_(device, arcs.nodes()) {}
 
   void spread(Index root, Span<const Index> goals) override;
+  // By node: the first step back along its `lowest` path from the root.
+  Span<const Step> find_lowest_parents();
 
- private:
-  struct Waiting {
-    std::int64_t distance;
-    Index node;
-    bool operator<(const Waiting& other) const { return distance > other.distance; }
-  };
+ protected:
+  // Read as unsigned, kNone is farther than any distance.
+  std::uint64_t* unsigned_distances() { return reinterpret_cast<std::uint64_t*>(distances_.data()); }
 
   Adjacency arcs_;
-  std::vector<Waiting> heap_;
+  Buffer<Step> parents_;
+  std::vector<Step> ties_;  // the tight arcs that parents_ lacks, among some that are not tight
+
+ private:
+  bool settle_ties();
+  void link_depth_first();
+
+  BucketQueue queue_;
+  std::int64_t gap_ = 0;  // between the distances of one node and the next, as the last search found it
 };
 
 }  // namespace simrun

@@ -108,9 +108,11 @@ void PreparedPairs::list(const PairProduct& product, Index nodes, const ProductB
   const Span<Units> amounts = amounts_.reset(uniform ? 0 : count);
   const Span<Offset> keys = keys_.reset(keyed ? count : 0);
   for_each(device, cells, [=] SIMRUN_HD(Offset cell) {
-    const Offset row = block.first_source + cell / width;
+    // Dividing 32-bit numbers is several times quicker.
+    const Offset rows = cells <= INT32_MAX ? static_cast<Index>(cell) / static_cast<Index>(width) : cell / width;
+    const Offset row = block.first_source + rows;
     const Index source = product.sources[row];
-    const auto destination = static_cast<Index>(block.first_destination + cell % width);
+    const auto destination = static_cast<Index>(block.first_destination + cell - rows * width);
     if (source == destination) return;
     const Offset past_source = destination > source ? 1 : 0;
     const Offset pair = cell - (Smaller{}(Larger{}(row + past_source, first_short), last_short) - first_short);

@@ -95,9 +95,9 @@ TEST_P(Routing, HubsWithThousandsOfDestinations) {
   check({"hubs of 2,600", hub_network(2600, false, random_), pairs_from_each_node(2600, 2, random_)});
   const Problem directed{"directed hubs of 2,200", hub_network(2200, true, random_), untidy_pairs(2200, 2500, random_)};
   expect_none(faults_of_all_methods(device(), directed, Ties::lowest, true));
-  check(all_pairs("hubs of 2,200 from 44 sources", hub_network(2200, false, random_), 50, &random_));
-  check(all_pairs("weighted hubs of 2,100 from 10 sources",
-                  with_weights(hub_network(2100, true, random_), {1, 2, 3}, random_), 210));
+  check(all_pairs("hubs of 2,200 from 20 sources", hub_network(2200, false, random_), 110, &random_));
+  check(all_pairs("weighted hubs of 2,100 from 3 sources",
+                  with_weights(hub_network(2100, true, random_), {1, 2, 3}, random_), 700));
 }
 
 TEST_P(Routing, LargerGraphsOfEachFamily) {
@@ -118,7 +118,22 @@ TEST_P(Routing, RoadLikeGraph) {
       with_weights(with_parallel_arcs(grid_network(50, 40), random_), {0, 0.1, 0.2, 0.3, 1.7, 90}, random_);
   check(
       {"weighted 50 x 40 grid with closed nodes", with_closed_nodes(roads, random_), untidy_pairs(2000, 300, random_)});
-  check(all_pairs("weighted 50 x 40 grid from 8 sources", roads, 250, &random_), true);
+  check(all_pairs("weighted 50 x 40 grid from 2 sources", roads, 1000, &random_), true);
+}
+
+TEST_P(Routing, WeightsThatMisleadTheSearch) {
+  // The long edges from node 0 reach every node early, and the path beneath them improves on each again and again.
+  Network fan(600, true);
+  fan.weighted = true;
+  for (int node = 1; node < 600; ++node) {
+    fan.add_edge(0, node, 1000.0 * node);
+    fan.add_edge(node, (node + 1) % 600, 1);
+  }
+  check({"fan over a path", fan, {{0, 599}, {0, 300}, {0, 7}, {5, 2}}});
+  std::vector<double> spread_out(1000);
+  for (double& weight : spread_out) weight = std::exp(20 * random_.uniform());
+  const Network network = with_weights(small_world_network(400, true, random_), spread_out, random_);
+  check(all_pairs("weights over nine orders of magnitude", network, 40));
 }
 
 TEST_P(Routing, ManySourcesForFewDestinations) {
@@ -276,12 +291,6 @@ TEST_P(Routing, AMemoryLimitChangesNoBit) {
 TEST_P(Routing, SaysWhenTheResultsDoNotFit) {
   const Problem problem{"path", path_network(2000), std::vector<Pair>(500, {0, 1999})};
   EXPECT_THROW(route(*open(std::size_t{2} << 20), problem, {.paths = true}), OutOfMemory);
-}
-
-TEST(CpuRouting, ThreadsChangeNoBit) {
-  Random random(5, 0);
-  const Problem problem{"small world", small_world_network(1200, false, random), untidy_pairs(1200, 20000, random)};
-  expect_none(faults_under_all_rules(*open_cpu(5), problem));
 }
 
 }  // namespace

@@ -59,6 +59,7 @@ void refuse_foreign_format(std::string_view text, const SourceText& source) {
   if (text.starts_with("nodedef>")) kind = "GDF";
   if (starts_with_any(text, {"dl n=", "dl n =", "dl\nn"})) kind = "UCINET DL";
   const std::string extension = source.extension();
+  if (extension == ".sif") kind = "Cytoscape's SIF";
   if (extension == ".adjlist") kind = "an adjacency list";
   if (extension == ".dot" || extension == ".gv") kind = "Graphviz DOT";
   if (kind.empty()) return;

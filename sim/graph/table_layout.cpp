@@ -111,6 +111,10 @@ void choose_end_columns(TableLayout& layout, const TableSpec& spec, const TableR
     if (known->is_tied) refuse();
     layout.first_id = known->first;
     layout.second_id = known->second;
+    if (header[known->first].size() == 1 && !spec.header && !role.is_node &&
+        !has_text_above_numbers(header, layout.first_rows)) {
+      source.notice(header.line, fmt::format("read as the header. If it is a row, set {}.header: false", role.key));
+    }
     return;
   }
   layout.first_id = header.used() > 2 && names_a_row_number(header[0]) ? 1 : 0;
@@ -166,14 +170,22 @@ void refuse_title_as_row(const TableLayout& layout, const TableRole& role, const
                                       role.key));
 }
 
-// NetworkX writes the nodes of a grid as (0, 1), with nothing to protect the comma.
-void refuse_split_tuples(const TableLayout& layout, const SourceText& source) {
+// Other notations for graphs split into cells too, but their punctuation then ends up in the ids.
+void refuse_other_notations(const TableLayout& layout, const TableRole& role, const SourceText& source) {
   if (layout.first_rows.empty()) return;
-  const std::string_view id = layout.first_rows[0][layout.first_id];
-  if (!id.starts_with('(') || id.find(')') != std::string_view::npos) return;
-  source.fail(layout.first_rows[0].line,
-              in_quotes(id) +
-                  " looks like part of an id such as (0, 1). Put such ids in quotes, or separate the values by tabs");
+  const Row& row = layout.first_rows.front();
+  const std::string_view first = row[layout.first_id];
+  const auto starts_list = [&](const Row& other) { return other[layout.first_id].ends_with(':'); };
+  std::string_view notation;
+  if (first.starts_with('(') && first.find(')') == std::string_view::npos)
+    notation = "ids such as (0, 1), which need quotes";
+  if (place_among(row[layout.second_id], "-> -- <-> <- => \u2192") >= 0) notation = "an arrow between the ids";
+  if (first.starts_with("---") || first.starts_with(":--")) notation = "a ruled line";
+  if (std::ranges::all_of(layout.first_rows, starts_list)) notation = "a list of neighbours, but a row holds one pair";
+  if (notation.empty()) return;
+  source.fail(row.line,
+              fmt::format("this line seems to have {}. If its ids are meant as they stand, set {}.columns: {}",
+                          notation, role.key, role.column_keys));
 }
 
 // Text above numbers in the first row too, under ids that no other row has, is a second line of the header.
@@ -226,7 +238,7 @@ TableLayout find_table_layout(SourceText& source, const TableSpec& spec, const T
   }
   place_body(layout, sample, spec, role, source);
   choose_id_columns(layout, spec, role, source);
-  if (spec.separator == 0) refuse_split_tuples(layout, source);
+  if (spec.source.empty()) refuse_other_notations(layout, role, source);
   if (!spec.skip_lines) refuse_title_as_row(layout, role, source);
   if (!spec.header) refuse_units_row(layout, role, source);
   return layout;

@@ -35,6 +35,10 @@ TEST(EdgeTable, FindsTheSeparator) {
                             {"weight to from\n1,5 a;b c\n", "a;b-c=1.5", kByWeight},
                             {"(0, 0) (0, 1) {}\n", "!such as (0, 1)"},
                             {"(0, 0)\t(0, 1)\n", "(0, 0)-(0, 1)"},
+                            {"1 -> 2\n2 -> 3\n", "!an arrow"},
+                            {"1 -> 2\n2 -> 3\n", "1-2 2-3", "graph.columns.source=1 graph.columns.target=3"},
+                            {"1: 2 3\n2: 3 4\n", "!a list of neighbours"},
+                            {"| from | to |\n|---|---|\n| a | b |\n", "!g.txt:2: this line seems to have a ruled line"},
                             {"a\nb\n", "!the id in column 2 is missing"},
                             {"a,b\nb,\n", "!g.txt:2: the id in column 2 is missing"},
                         });
@@ -59,7 +63,8 @@ TEST(EdgeTable, FindsTheHeader) {
       {
           {"Target,Weight,SOURCE\nb,1,a\n", "a>b", kOneWay},
           {"dst src\nb a\n", "a>b", kOneWay},
-          {"v,u\nb,a\n", "a>b", kOneWay},
+          {"v,u\nb,a\n", "a>b", kOneWay, "g.csv:1: read as the header"},
+          {"v,u\n2,1\n", "1>2", kOneWay},
           {"id,ToNodeId,FromNodeId\n1,b,a\n", "a>b", kOneWay},
           {"to_stop_id,from_stop_id\nb,a\n", "a>b", kOneWay},
           {"node1,node2\nAnn,Bob\n", "Ann-Bob"},

@@ -5,6 +5,7 @@ option(SIMRUN_TESTS "Build the tests" ON)
 option(SIMRUN_MPI "Spread runs and sweeps over MPI ranks" OFF)
 option(SIMRUN_CHECK_LAUNCHES "Wait for every kernel and check it for errors" OFF)
 option(SIMRUN_SANITIZE "Build host code with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(SIMRUN_LINT "For clang-tidy alone: keep portable sources from nvcc" OFF)
 option(SIMRUN_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -3,7 +3,7 @@
 # PORTABLE sources launch rules with for_each, so they go through nvcc where there is one.
 function(simrun_add_sources target sources portable)
   target_sources(${target} PRIVATE ${sources} ${portable})
-  if(SIMRUN_WITH_CUDA AND portable)
+  if(SIMRUN_WITH_CUDA AND portable AND NOT SIMRUN_LINT)
     set_source_files_properties(${portable} PROPERTIES LANGUAGE CUDA)
   endif()
 endfunction()

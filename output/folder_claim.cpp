@@ -171,7 +171,7 @@ class FolderClaim::Impl {
   // Removes the dead claims that it meets.
   std::optional<Claimant> living_rival() const {
     for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
-      const std::optional<Claimant> other = parse_claim(entry.path().filename());
+      std::optional<Claimant> other = parse_claim(entry.path().filename());
       if (!other || other->scope != self_.scope || entry.path().filename() == file_.filename()) continue;
       const bool alive = can_ask_about(*other, self_)
                              ? other->folder == self_.folder && birth_of(other->pid) == other->birth

@@ -30,7 +30,7 @@ class Routing : public DeviceTest {
   Routed betweenness(const std::string& name, const Network& network) {
     Problem problem{name, network, {}, true};
     for (int node = 0; node < network.nodes(); ++node) problem.sources.push_back(node);
-    const Routed standard = route(*open_cpu(1), problem, {Ties::split, Method::queue});
+    Routed standard = route(*open_cpu(1), problem, {Ties::split, Method::queue});
     for (const Method method : {Method::lanes, Method::block}) {
       Routed found = route(device(), problem, {Ties::split, method});
       EXPECT_EQ(found.pairs, standard.pairs);

@@ -19,6 +19,6 @@ dependencies:
   - python>=3.11
   - pip
   # For the GPU; delete these to build for the CPU only. The version must not be above the one that nvidia-smi shows.
-  - cuda-version=12.6
+  - cuda-version=12.8
   - cuda-nvcc
   - cuda-nvtx-dev

@@ -2,12 +2,14 @@
 
 import shutil
 import subprocess
+from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
-from run_folders import assert_same_run, brokerage, content, step_files, wait_until
+from run_folders import assert_same_run, brokerage, content, step_files, steps_in, summary, wait_until
 
+FORMAT_1 = Path(__file__).with_name("format_1")
 DIMENSIONS = {"nodes/load": "node", "edges/load": "edge", "graph/targets": "edge", "pairs/hops": "pair"}
 
 
@@ -83,6 +85,28 @@ def test_compression_changes_the_size_alone(simrun, device, compression, tmp_pat
     assert packed.stat().st_size < 0.6 * plain.stat().st_size
     with h5py.File(packed) as snapshot:
         assert (snapshot["paths/nodes"].compression, snapshot["paths/nodes"].shuffle) == ("gzip", True)
+
+
+def test_the_stored_folder_of_format_1_opens_and_resumes(simrun, tmp_path):
+    """The folder is never made again: it stands for the runs that users have."""
+    stored = FORMAT_1 / "run"
+    for file in stored.rglob("*.h5"):
+        assert content(file)["@format_version"] == 1
+    assert summary(stored)["steps"] == 3
+
+    shutil.copytree(stored, tmp_path / "run")
+    assert "after step 3" in simrun(FORMAT_1 / "config.yaml", "output.dir=run", "steps=6", "--resume").stderr
+    simrun(FORMAT_1 / "config.yaml", "output.dir=unbroken", "steps=6")
+    assert steps_in(tmp_path / "run/snapshots") == [0, 3, 6]
+    assert (tmp_path / "run/run.h5").read_bytes() == (stored / "run.h5").read_bytes()
+    for file in step_files(tmp_path / "run/snapshots"):
+        today = content(tmp_path / "unbroken/snapshots" / file.name)
+        # Later versions may add to a file, and round and hash otherwise.
+        for path, item in content(file).items():
+            if isinstance(item, tuple) and item[0] == "<f8":
+                assert np.frombuffer(today[path][1]) == pytest.approx(np.frombuffer(item[1]), rel=1e-9), path
+            elif path != "@state_hash":
+                assert today[path] == item, f"{file.name}: {path}"
 
 
 def test_a_later_format_is_refused(simrun, run):

@@ -10,13 +10,13 @@ dependencies:
   - make
   - cli11
   - expat
-  - fmt
-  - hdf5=*=nompi*
+  - fmt>=9,<12
+  - hdf5=1.14.*=nompi*
   - yaml-cpp
   - zlib
   - gtest
   - gmock
-  - python>=3.11
+  - python=3.12
   - pip
   # For the GPU; delete these to build for the CPU only. The version must not be above the one that nvidia-smi shows.
   - cuda-version=12.8

@@ -7,10 +7,17 @@ import subprocess
 import sys
 from collections import deque
 from collections.abc import Sequence
+from importlib import metadata
 from pathlib import Path
 
-_PACKAGE = Path(__file__).resolve().parent
+_CHECKOUT = Path(__file__).resolve().parent.parent.parent.parent
 _KEPT_LINES = 40
+
+
+def _installed_programs() -> list[str]:
+    """By the wheel's own record, which also serves an environment that is not activated."""
+    files = (file for wheel in metadata.distributions(name="simrun") for file in wheel.files or ())
+    return [str(file.locate()) for file in files if file.parts[-2:] == ("bin", "simrun")]
 
 
 def find_program() -> Path:
@@ -19,7 +26,7 @@ def find_program() -> Path:
         if found := shutil.which(named):
             return Path(found).absolute()
         raise FileNotFoundError(f"SIMRUN_PROGRAM is {named}, which is not a program")
-    for candidate in (_PACKAGE / "bin" / "simrun", "simrun", _PACKAGE.parent.parent.parent / "build/bin/simrun"):
+    for candidate in (*_installed_programs(), "simrun", str(_CHECKOUT / "build/bin/simrun")):
         if found := shutil.which(candidate):
             return Path(found).absolute()
     raise FileNotFoundError("cannot find the simrun program: build it, put it on PATH, or name it in SIMRUN_PROGRAM")

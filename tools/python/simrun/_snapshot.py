@@ -49,7 +49,7 @@ class Snapshot:
     @cached_property
     def edges(self) -> pd.DataFrame:
         """A row for each direction: `source`, `target`, `edge_id`, `weight` if used, `load`, fields and attributes."""
-        if not self._store.has("graph") or len(self._store.graph.targets):
+        if not self._store.has("graph") or len(self._store.graph.targets):  # with no edges, nothing is missing
             self._store.require("edges")
         return arc_table(self._store)
 

@@ -74,7 +74,7 @@ class SweepStore:
 
     def table(self) -> pd.DataFrame:
         rows = self._best_rows(self._read_each(self._rows)).droplevel("file")
-        return rows[[*rows.columns.drop("error"), "error"]]
+        return rows[[*rows.columns.drop("error"), "error"]].infer_objects()  # an empty part has no types to show
 
     def series(self) -> pd.DataFrame:
         contents = self._read_each(lambda file: (self._rows(file), _series(file)))

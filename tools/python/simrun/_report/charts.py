@@ -1,9 +1,10 @@
 """Charts, drawn by Matplotlib as SVG that stands in the page."""
 
 import io
+import math
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import matplotlib
@@ -17,12 +18,13 @@ from simrun._hdf5 import Array
 from simrun._report.markup import Html, number
 
 _BLUE = "#2563a8"
+_ORANGE = "#e07b1a"
 _GREY = "#5b6673"
 _MOST_POINTS = 2000
 _MOST_MARKERS = 40
-_MOST_TICKS = 8
+_MOST_TICKS = 6
 _LONGEST_LABEL = 16
-_SIZE = (3.9, 2.55)  # inches
+_SIZE = (3.9, 2.75)  # inches
 _STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "simrun",
@@ -42,6 +44,10 @@ _STYLE = {
     "ytick.labelcolor": _GREY,
     "legend.frameon": False,
     "legend.fontsize": 7.5,
+    "legend.title_fontsize": 7.5,
+    "legend.columnspacing": 1,
+    "legend.handlelength": 1.2,
+    "legend.borderpad": 0,
     "lines.linewidth": 1.6,
     "lines.markersize": 3.5,
 }
@@ -81,13 +87,13 @@ def _thinned(curve: Curve) -> Curve:
 
 
 def _colours(count: int) -> Iterable[Any]:
-    return [_BLUE] if count == 1 else matplotlib.colormaps["viridis"](np.linspace(0.85, 0.1, count))
+    return [_BLUE, _ORANGE][:count] if count <= 2 else matplotlib.colormaps["viridis"](np.linspace(0.85, 0.1, count))
 
 
 def _label_places(axis: matplotlib.axis.Axis, labels: Sequence[object]) -> None:
-    places = np.unique(np.linspace(0, len(labels) - 1, min(len(labels), _MOST_TICKS)).round().astype(int))
+    places = range(0, len(labels), math.ceil(len(labels) / _MOST_TICKS))
     texts = [_short(labels[place]) for place in places]
-    crowded = axis is axis.axes.xaxis and sum(map(len, texts)) > 40
+    crowded = axis is axis.axes.xaxis and sum(map(len, texts)) > 32
     slant: dict[str, Any] = {"rotation": 30, "ha": "right"} if crowded else {}
     axis.set_ticks(places, texts, **slant)
 
@@ -150,17 +156,20 @@ def lines(
 
     def draw(axes: Axes) -> None:
         marked = max(len(curve.x) for curve in curves) <= _MOST_MARKERS
-        for curve, colour in zip(curves, _colours(len(curves)), strict=True):
+        for place, (curve, colour) in enumerate(zip(curves, _colours(len(curves)), strict=True)):
             if categories or len(curve.x) == 1:
-                _draw_points(axes, curve, colour)
+                aside = 0.1 * (place - (len(curves) - 1) / 2) if categories else 0
+                _draw_points(axes, replace(curve, x=curve.x + aside), colour)
             else:
                 _draw_line(axes, curve, colour, marked)
         _scale_axes(axes, np.concatenate([c.x for c in curves]), np.concatenate([c.y for c in curves]), log)
         if categories:
             _label_places(axes.xaxis, categories)
+            axes.set_xlim(-0.5, len(categories) - 0.5)
         axes.set_xlabel(across)
         if len(curves) > 1:
-            axes.figure.legend(loc="outside right upper", title=legend.rpartition(".")[2], title_fontsize=7.5)
+            in_a_row = sum(len(_short(curve.label)) for curve in curves) <= 32
+            axes.figure.legend(loc="outside upper right", ncols=len(curves) if in_a_row else 2, title=legend)
 
     return _svg(draw)
 

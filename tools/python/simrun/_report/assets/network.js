@@ -7,7 +7,8 @@
   const RAMP = [[72, 88, 124], [126, 60, 142], [214, 72, 104], [248, 150, 52], [255, 240, 170]];
   const GONE = "#58c4f0";
   const SHADES = 32;
-  const MARGIN = 22;
+  const MARGIN = 30;
+  const NAMES_IN_VIEW = 80;
   const PLAY_SECONDS = 8;
 
   const data = JSON.parse(element("network-data").textContent);
@@ -113,6 +114,16 @@
     };
   }
 
+  function drawNames(size) {
+    Object.assign(context, { font: "12px system-ui, sans-serif", fillStyle: "#e7ecf2", textAlign: "center" });
+    Object.assign(context, { strokeStyle: "#0d1420", lineWidth: 3, lineJoin: "round" });
+    data.names.forEach((name, i) => {
+      const place = [screen[2 * i], screen[2 * i + 1] - 3 * size - 2];
+      context.strokeText(name, ...place);
+      context.fillText(name, ...place);
+    });
+  }
+
   function draw() {
     const ratio = window.devicePixelRatio;
     Object.assign(canvas, { width: canvas.clientWidth * ratio, height: canvas.clientHeight * ratio });
@@ -122,6 +133,10 @@
     const frame = frames[slider.value];
     const painters = [linkPainter(frame, size), nodePainter(frame, size)];
     for (let shade = 0; shade <= SHADES; shade++) painters.forEach((paint) => paint(shade, shade / SHADES));
+    if (data.names.length <= NAMES_IN_VIEW * view.zoom ** 2) {
+      for (let shade = 0; shade <= SHADES; shade++) painters[1](shade, shade / SHADES); // with room, nodes lie on top
+      drawNames(size);
+    }
     drawRemovedNodes(frame, size);
     if (view.marked >= 0) ringNodes([view.marked], size * 3 + 4, "white", 2);
   }

@@ -1,5 +1,7 @@
 #include "kernels/cpu/flood.hpp"
 
+#include <bit>
+
 namespace simrun {
 namespace {
 
@@ -11,48 +13,51 @@ T* with_room(std::vector<T>& values, Offset room) {
 
 }  // namespace
 
-// About the nearest quarter of the pile.
+// The median of five samples of the pile.
 std::uint64_t Flood::choose_limit() const {
-  constexpr Offset kSamples = 8;
-  std::uint64_t least = UINT64_MAX;
+  constexpr Offset kSamples = 5;
+  std::uint64_t first = UINT64_MAX;
   std::uint64_t second = UINT64_MAX;
+  std::uint64_t third = UINT64_MAX;
   for (Offset sample = 0; sample < kSamples; ++sample) {
-    const std::uint64_t distance = pile_[pile_size_ * sample / kSamples].distance;
-    second = std::min(second, std::max(least, distance));
-    least = std::min(least, distance);
+    const std::uint64_t distance = pile_[pile_size_ * (2 * sample + 1) / (2 * kSamples)].distance;
+    third = std::min(third, std::max(second, distance));
+    second = std::min(second, std::max(first, distance));
+    first = std::min(first, distance);
   }
-  return second;
+  return third;
 }
 
-// Also drops what is out of date or closed. Returns the least distance that was piled: all below it are final.
-std::uint64_t Flood::take_nearest() {
+void Flood::take_nearest() {
   const std::uint64_t limit = choose_limit();
-  const std::uint64_t* distances = unsigned_distances();
-  const Span<const std::uint8_t> through = through_;
   Piled* taken = with_room(taken_, pile_size_);
-  Piled* kept = pile_.data();
-  std::uint64_t least = UINT64_MAX;
-  for (const Piled entry : Span<Piled>(pile_.data(), pile_size_)) {
-    const Offset open = through.empty() ? 1 : Offset{through[entry.node] != 0} | Offset{entry.distance == 0};
-    const Offset current = open & Offset{distances[entry.node] == entry.distance};
-    const Offset near = entry.distance <= limit ? 1 : 0;
-    least = std::min(least, entry.distance);
-    *taken = *kept = entry;
-    taken += current & near;
-    kept += current & (near ^ 1);
+  Piled* pile = pile_.data();
+  const Offset size = pile_size_;
+  Offset near = 0;
+  for (Offset place = 0; place < size; ++place) {
+    const auto [distance, node] = pile[place];
+    taken[near] = {distance, node};
+    pile[place - near] = {distance, node};
+    near += distance <= limit ? 1 : 0;
   }
-  taken_size_ = taken - taken_.data();
-  pile_size_ = kept - pile_.data();
-  return least;
+  taken_size_ = near;
+  pile_size_ -= near;
 }
 
-void Flood::list_arcs() {
+// Leaves out the nodes that are closed, or were piled again since. Returns the least distance taken.
+std::uint64_t Flood::list_arcs() {
   constexpr Index kAtOnce = 4;  // as many as most nodes of a road network have
   const Adjacency arcs = arcs_;
+  const Span<const std::uint8_t> through = through_;
+  const std::uint64_t* distances = unsigned_distances();
+  std::uint64_t least = UINT64_MAX;
   Offset size = 0;
   for (Index place = 0; place < taken_size_; ++place) {
-    const Index first = arcs.offsets[taken_[place].node];
-    const Index degree = arcs.degree(taken_[place].node);
+    const auto [distance, node] = taken_[place];
+    const Index open = through.empty() ? 1 : Index{through[node] != 0} | Index{distance == 0};
+    const Index degree = arcs.degree(node) * (open & Index{distances[node] == distance});
+    const Index first = arcs.offsets[node];
+    least = std::min(least, distance);
     Step* listed = with_room(listed_, size + degree + kAtOnce) + size;
     Index done = 0;
     do {
@@ -62,33 +67,42 @@ void Flood::list_arcs() {
     size += degree;
   }
   listed_size_ = size;
+  return least;
 }
 
-void Flood::relax_arcs() {
+// Up to 64 of them. What each arc did is first only noted in a bit.
+void Flood::relax(Span<const Step> listed) {
   const Adjacency arcs = arcs_;
   std::uint64_t* distances = unsigned_distances();
   const Piled* taken = taken_.data();
-  Step* const listed = listed_.data();
-  Piled* const piled = with_room(pile_, pile_size_ + listed_size_ + 1) + pile_size_;
-  Step* tied = with_room(tied_, listed_size_ + 1);
-  Index* order = order_.data() + reached_;
-  Offset improved = 0;
-  for (const Step step : Span<Step>(listed, listed_size_)) {
-    const Index next = arcs.targets[step.arc];
-    const std::uint64_t known = distances[next];
-    const std::uint64_t farther = taken[step.node].distance + arcs.lengths[step.arc];
-    distances[next] = std::min(known, farther);
-    piled[improved] = {farther, next};
-    *tied = listed[improved] = {taken[step.node].node, step.arc};
-    *order = next;
-    improved += farther < known ? 1 : 0;
-    tied += farther == known ? 1 : 0;
-    order += known >> 63;
+  std::uint64_t improved = 0;
+  std::uint64_t tied = 0;
+  std::uint64_t found = 0;
+  for (const Step step : listed) {
+    // By sign bits, since the compiler would turn comparisons into branches.
+    std::uint64_t& known = distances[arcs.targets[step.arc]];
+    const std::uint64_t before = known & INT64_MAX;
+    const std::uint64_t excess = taken[step.node].distance + arcs.lengths[step.arc] - before;
+    improved = 2 * improved + (excess >> 63);
+    tied = 2 * tied + ((excess - 1) >> 63);
+    found = 2 * found + (known >> 63);
+    known = before + (excess & -(excess >> 63));
   }
-  for (Offset i = 0; i < improved; ++i) parents_.data()[piled[i].node] = listed[i];
-  ties_.insert(ties_.end(), tied_.data(), tied);
+  tied &= ~improved;
+  const auto step_of = [=](std::uint64_t bits) { return listed[listed.size() - 1 - std::countr_zero(bits)]; };
+  Piled* piled = pile_.data() + pile_size_;
+  for (; improved != 0; improved &= improved - 1) {
+    const Step step = step_of(improved);
+    const Index next = arcs.targets[step.arc];
+    if (taken[step.node].distance + arcs.lengths[step.arc] != distances[next]) continue;
+    parents_.data()[next] = {taken[step.node].node, step.arc};
+    *piled++ = {distances[next], next};
+  }
+  pile_size_ = piled - pile_.data();
+  for (; tied != 0; tied &= tied - 1) ties_.push_back({taken[step_of(tied).node].node, step_of(tied).arc});
+  Index* order = order_.data() + reached_;
+  for (; found != 0; found &= found - 1) *order++ = arcs.targets[step_of(found).arc];
   reached_ = static_cast<Index>(order - order_.data());
-  pile_size_ += improved;
 }
 
 void Flood::forget_from(std::uint64_t distance) {
@@ -112,14 +126,17 @@ void Flood::spread(Index root, Span<const Index> goals) {
   const Index* goal = goals.begin();
   while (pile_size_ > 0 && work_left >= 0) {
     work_left -= pile_size_;
-    const std::uint64_t final_below = take_nearest();
+    take_nearest();
+    const std::uint64_t final_below = list_arcs();
     while (goal != goals.end() && unsigned_distances()[*goal] < final_below) ++goal;
     if (goal == goals.end() && !goals.empty()) {
       forget_from(final_below);
       return;
     }
-    list_arcs();
-    relax_arcs();
+    with_room(pile_, pile_size_ + listed_size_);
+    for (Offset first = 0; first < listed_size_; first += 64) {
+      relax({listed_.data() + first, std::min<Offset>(64, listed_size_ - first)});
+    }
     work_left -= 4 * listed_size_;
   }
   given_up_ = pile_size_ > 0;

@@ -22,16 +22,15 @@ class Flood final : public Wave<std::int64_t> {
   };
 
   std::uint64_t choose_limit() const;
-  std::uint64_t take_nearest();
-  void list_arcs();
-  void relax_arcs();
+  void take_nearest();
+  std::uint64_t list_arcs();
+  void relax(Span<const Step> listed);
   void forget_from(std::uint64_t distance);
 
   // These only grow, and have spare places for writes that are then not kept.
   std::vector<Piled> pile_;
   std::vector<Piled> taken_;
   std::vector<Step> listed_;  // arcs, each with the place of its tail in taken_
-  std::vector<Step> tied_;
   Offset pile_size_ = 0;
   Offset taken_size_ = 0;
   Offset listed_size_ = 0;

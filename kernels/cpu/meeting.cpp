@@ -68,10 +68,8 @@ void Meeting::list_rim() {
   Index last = first;
   for (const Index node : inner_.view().slice(inner_levels_[radius - 1], first)) {
     for (const Index next : neighbours_of(from_root_, node)) {
-      const Index known = depths[next];
       inner[last] = next;
-      last += known < 0 ? 1 : 0;
-      depths[next] = known < 0 ? radius : known;
+      last += discover(depths[next], radius);
     }
   }
   inner_levels_.push_back(last);

@@ -39,7 +39,8 @@ class Estimator {
         ties_(ledger.options().ties),
         pairs_(static_cast<double>(pairs.size())) {}
 
-  Shape whole_graph() const { return {1.0 * graph_.out.nodes(), 1.0 * graph_.out.arcs(), 1, 2}; }
+  // Before any probe: as shallow as a graph is likely to be.
+  Shape whole_graph() const { return {1.0 * graph_.out.nodes(), 1.0 * graph_.out.arcs(), 1, 3}; }
 
   double queue_from_sources(const Shape& shape, double sources) const {
     if (ties_ == Ties::split) return sources * kBrandesOverQueue * one_search(shape, sources);

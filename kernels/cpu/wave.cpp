@@ -20,14 +20,11 @@ void Wave<Index>::spread(Index root, Span<const Index> goals) {
     for (const Index level_end = tail; head < level_end; ++head) {
       const Index node = order[head];
       if (!passes(node)) continue;
-      // Without a branch, since whether a neighbour is new cannot be predicted.
       for (Index arc = offsets[node], last = offsets[node + 1]; arc < last; ++arc) {
         const Index next = targets[arc];
-        const Index known = distances[next];
         order[tail] = next;
         arrivals[tail] = {node, arc};
-        tail += known < 0 ? 1 : 0;
-        distances[next] = known < 0 ? level : known;
+        tail += discover(distances[next], level);
       }
     }
   }

@@ -14,6 +14,14 @@ struct Step {
   Index arc;
 };
 
+// Gives a node its `level` unless it has one, and returns 1 if it had none. By the sign bit, since the compiler would
+// turn a comparison into a branch, and whether a neighbour is new cannot be predicted.
+inline Index discover(Index& known, Index level) {
+  const Index unknown = known >> 31;
+  known += unknown & (level - kNone);
+  return -unknown;
+}
+
 // Nodes with their distances from a root: by hops if Distance is Index, by the arcs' lengths if it is std::int64_t.
 // With a node, it holds all that lie on shortest paths to it.
 template <class Distance>

@@ -153,7 +153,7 @@ class Planner {
     const Method forced = ledger_.options().method;
     if (graph_.weighted || !graph_.through.empty() || forced == Method::queue) return plan_queue();
     if (ties_ == Ties::split) return plan_split(forced);
-    if (forced == Method::bits || forced == Method::meet) return plan(forced, Groups::By::destination);
+    if ((forced == Method::bits && bits_fit()) || forced == Method::meet) return plan(forced, Groups::By::destination);
     return plan_paths();
   }
 
@@ -162,6 +162,8 @@ class Planner {
     return {method, by, Groups(ledger_.device(), pairs_, graph_.out.nodes(), by)};
   }
   double distinct(Span<const Index> ends) const { return count_distinct(ledger_.device(), ends, graph_.out.nodes()); }
+
+  bool bits_fit() const { return bits_scratch_bytes(graph_) < ledger_.device().memory().available / 2; }
 
   Plan plan_queue() const {
     bool from_sources = ties_ == Ties::split;
@@ -202,8 +204,7 @@ class Planner {
     if (meet < least_rival) return chosen;
 
     shape = costs_.probe(chosen.groups, graph_.in);
-    const bool bits_fit = bits_scratch_bytes(graph_) < ledger_.device().memory().available / 2;
-    const double bits = bits_fit ? costs_.bits(shape, destinations) : HUGE_VAL;
+    const double bits = bits_fit() ? costs_.bits(shape, destinations) : HUGE_VAL;
     if (meet < std::min(bits, queue())) return chosen;
     chosen.method = bits < queue() ? Method::bits : Method::queue;
     if (chosen.method == Method::queue && from_sources(shape) == queue())

@@ -6,10 +6,11 @@
 //
 // An arc u -> v is *tight* if it lies on a shortest path of the search. Sums start from zero and run over tight
 // arcs in list order. `split`, for one source s:
+//   amount[v] = the Units of all pairs from s to v, added up and then converted
 //   count[s] = 1;  count[v] = sum of count[u], over the arcs into v
 //   onward[v]      = sum of share[w], over the arcs out of v
 //   passing[v]     = count[v] * onward[v]
-//   share[v]       = (amount from s to v + passing[v]) / count[v]
+//   share[v]       = (amount[v] + passing[v]) / count[v]
 //   load of node v += to_units(passing[v]), for v other than s
 //   load of arc v -> w += to_units(count[v] * share[w])
 // `random`, for one destination t:

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/algorithms.hpp"
+#include "kernels/routing/disjoint_sets.hpp"
 #include "kernels/routing/shortcuts.hpp"
 
 namespace simrun {
@@ -18,7 +19,6 @@ struct FoldedNode {
   Index arcs_left;       // to nodes that are not folded
   Index round;           // in which it was folded, or kNone
   Index up_arc;          // to its parent
-  Index label;           // a lower node of its component, or itself
   Index members;         // at the lowest node of a component: its size
 };
 
@@ -27,27 +27,12 @@ struct Folding {
   Span<FoldedNode> nodes;
   Span<Index> arc_children;  // by arc: the folded node whose edge to its parent this is, or kNone
   Span<Offset> places;       // in the core: first by node, then by arc and with the core's nodes added
+  DisjointSets components;
 
   SIMRUN_HD Offset core_nodes() const { return places[nodes.size()]; }
   SIMRUN_HD Offset arc_place(Offset arc) const { return places[nodes.size() + arc] - core_nodes(); }
-  SIMRUN_HD Offset component_size(Offset node) const { return nodes[lowest_of(static_cast<Index>(node))].members; }
-
-  // Labels only ever fall, so that threads may shorten a chain while others follow it.
-  SIMRUN_HD Index lowest_of(Index node) const {
-    for (Index next = atomic_read(nodes[node].label); next != node;) {
-      const Index beyond = atomic_read(nodes[next].label);
-      if (beyond != next) atomic_min(nodes[node].label, beyond);
-      node = next;
-      next = beyond;
-    }
-    return node;
-  }
-
-  SIMRUN_HD void join(Index a, Index b) const {
-    for (a = lowest_of(a), b = lowest_of(b); a != b; a = lowest_of(a), b = lowest_of(b)) {
-      const Index high = Larger{}(a, b);
-      if (atomic_replace(nodes[high].label, high, Smaller{}(a, b)) == high) return;
-    }
+  SIMRUN_HD Offset component_size(Offset node) const {
+    return nodes[components.root_of(static_cast<Index>(node))].members;
   }
 
   SIMRUN_HD void choose_if_leaf(Index node, Index round) const {
@@ -76,7 +61,8 @@ void fold_leaves(Device& device, const Folding& folding) {
   const Index nodes = folding.graph.nodes();
   for_each(device, std::max(nodes, folding.graph.arcs()), [=] SIMRUN_HD(Offset i) {
     const auto node = static_cast<Index>(i);
-    if (i < nodes) folding.nodes[i] = {0, 1, folding.graph.degree(node), kNone, kNone, node, 0};
+    if (i < nodes) folding.nodes[i] = {0, 1, folding.graph.degree(node), kNone, kNone, 0};
+    if (i < nodes) folding.components.parents[i] = node;
     if (i < folding.graph.arcs()) folding.arc_children[i] = kNone;
   });
   for (Index round = 0; round < kFoldRounds; ++round) {
@@ -94,11 +80,11 @@ void fold_leaves(Device& device, const Folding& folding) {
 void size_components(Device& device, const Folding& folding) {
   for_each(device, folding.graph.arcs(), [=] SIMRUN_HD(Offset arc) {
     const auto from = static_cast<Index>(owner_of(folding.graph.offsets, arc));
-    if (folding.graph.targets[arc] < from) folding.join(from, folding.graph.targets[arc]);
+    if (folding.graph.targets[arc] < from) folding.components.unite(from, folding.graph.targets[arc]);
   });
   for_each(device, folding.graph.nodes(), [=] SIMRUN_HD(Offset node) {
     if (folding.nodes[node].round != kNone) return;
-    atomic_add(folding.nodes[folding.lowest_of(static_cast<Index>(node))].members, folding.nodes[node].size);
+    atomic_add(folding.nodes[folding.components.root_of(static_cast<Index>(node))].members, folding.nodes[node].size);
   });
 }
 
@@ -181,9 +167,10 @@ std::optional<SearchResult> search_folded(const SearchRequest& request, const Pa
   Device& device = request.device;
   const Phase phase(device, "fold");
   Buffer<FoldedNode> folded_nodes(device, nodes);
+  Buffer<Index> labels(device, nodes);
   Buffer<Index> arc_children(device, graph.out.arcs());
   Buffer<Offset> places(device, nodes + graph.out.arcs() + 1);
-  const Folding folding{graph.out, folded_nodes.span(), arc_children.span(), places.span()};
+  const Folding folding{graph.out, folded_nodes.span(), arc_children.span(), places.span(), {labels.span()}};
   fold_leaves(device, folding);
   const Offset core_nodes = fetch(device, places.view(), nodes);
   if (core_nodes == nodes) return {};

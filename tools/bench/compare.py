@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Runs simrun's benchmark and, on the same graphs and one core, igraph's betweenness and SciPy's Dijkstra.
 
 Usage: compare.py DATA_FOLDER [--program build/bin/simrun] [options of simrun bench]

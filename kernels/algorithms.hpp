@@ -36,21 +36,39 @@ struct ElementOf {
 
 namespace detail {
 
-inline constexpr Offset kReduceFanIn = 16;
-inline constexpr Offset kReduceOnHost = 512;
+// A reduction deals its items round to lanes. Within each group of kReduceGroup lanes, the upper half is combined
+// onto the lower half until one is left, and the host combines the groups in order.
+inline constexpr int kReduceGroup = 128;
+inline constexpr Offset kMostReduceLanes = Offset{512} * kReduceGroup;
 
 template <class T, class Value, class Combine>
-struct ReduceStrided {
+struct Reduction {
   Offset count;
+  Offset lanes;
   Value value;
   Combine combine;
-  Span<T> partial;
-  SIMRUN_HD void operator()(Offset lane) const {
+
+  SIMRUN_HD T operator()(Offset lane) const {
     T result = value(lane);
-    for (Offset i = lane + partial.size(); i < count; i += partial.size()) result = combine(result, T(value(i)));
-    partial[lane] = result;
+    for (Offset i = lane + lanes; i < count; i += lanes) result = combine(result, T(value(i)));
+    return result;
   }
 };
+
+#ifdef __CUDACC__
+template <class T, class Value, class Combine>
+__global__ void reduce_kernel(Reduction<T, Value, Combine> reduction, T* groups) {
+  __shared__ alignas(T) char memory[kReduceGroup * sizeof(T)];
+  T* partial = reinterpret_cast<T*>(memory) + threadIdx.x;
+  const Offset lane = static_cast<Offset>(blockIdx.x) * kReduceGroup + threadIdx.x;
+  if (lane < reduction.lanes) *partial = reduction(lane);
+  for (unsigned half = kReduceGroup / 2; half > 0; half /= 2) {
+    __syncthreads();
+    if (threadIdx.x < half && lane + half < reduction.lanes) *partial = reduction.combine(*partial, partial[half]);
+  }
+  if (threadIdx.x == 0) groups[blockIdx.x] = *partial;
+}
+#endif
 
 template <class T, class Value>
 struct Tabulate {
@@ -91,15 +109,28 @@ void fill(Device& device, Span<T> table, std::type_identity_t<T> value) {
 // rounding is the same everywhere. `combine` is commutative. Waits for the device.
 template <class T, class Value, class Combine>
 T reduce(Device& device, Offset count, T start, const Value& value, const Combine& combine) {
-  Buffer<T> partial(device, ceil_div(count, detail::kReduceFanIn));
-  for_each(device, partial.size(), detail::ReduceStrided<T, Value, Combine>{count, value, combine, partial.span()});
-  while (partial.size() > detail::kReduceOnHost) {
-    Buffer<T> fewer(device, ceil_div(partial.size(), detail::kReduceFanIn));
-    for_each(device, fewer.size(),
-             detail::ReduceStrided<T, ElementOf<T>, Combine>{partial.size(), {partial.view()}, combine, fewer.span()});
-    partial.swap(fewer);
+  using detail::kReduceGroup;
+  const Offset lanes = Smaller{}(ceil_div(count, 4), detail::kMostReduceLanes);
+  const detail::Reduction<T, Value, Combine> reduction{count, lanes, value, combine};
+#ifdef __CUDACC__
+  if (device.kind() == DeviceKind::cuda && lanes > 0) {
+    Buffer<T> groups(device, ceil_div(lanes, kReduceGroup));
+    auto* stream = static_cast<cudaStream_t>(device.cuda_stream());
+    detail::reduce_kernel<<<static_cast<unsigned>(groups.size()), kReduceGroup, 0, stream>>>(reduction, groups.data());
+    device.check_launch(cudaGetLastError());
+    for (const T& group : to_host(groups)) start = combine(start, group);
+    return start;
   }
-  for (const T& part : to_host(partial)) start = combine(start, part);
+#endif
+  Buffer<T> partial(device, lanes);
+  tabulate(device, partial.span(), reduction);
+  for (Offset first = 0; first < lanes; first += kReduceGroup) {
+    T* group = partial.data() + first;
+    for (Offset half = kReduceGroup / 2; half > 0; half /= 2) {
+      for (Offset i = 0; i < half && first + i + half < lanes; ++i) group[i] = combine(group[i], group[i + half]);
+    }
+    start = combine(start, *group);
+  }
   return start;
 }
 

@@ -7,7 +7,7 @@ endif()
 simrun_library(cuda
   SOURCES cuda_device.cpp planner.cpp searcher.cpp survey.cpp
           bits.cu distances.cu gather_paths.cu groups.cu labels.cu meet.cu participation.cu path_search.cu
-          primitives.cu split_block.cu split_lanes.cu split_search.cu thread_baseline.cu
+          primitives.cu small_bits.cu source_search.cu split_block.cu split_lanes.cu thread_baseline.cu tree_block.cu
   PUBLIC simrun_kernels
   PRIVATE CUDA::cudart_static fmt::fmt ${CMAKE_DL_LIBS})
 string(REPLACE ";" " " architectures "${CMAKE_CUDA_ARCHITECTURES}")
@@ -15,3 +15,5 @@ set_source_files_properties(survey.cpp PROPERTIES COMPILE_DEFINITIONS SIMRUN_CUD
 if(SIMRUN_CHECK_LAUNCHES)
   set_source_files_properties(cuda_device.cpp PROPERTIES COMPILE_DEFINITIONS SIMRUN_CHECK_LAUNCHES)
 endif()
+# Lets the profiler and the sanitizer name source lines; it does not change the code.
+target_compile_options(simrun_cuda PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)

@@ -10,7 +10,7 @@
 #include "kernels/algorithms.hpp"
 #include "kernels/cuda/launch.cuh"
 #include "kernels/cuda/paths.cuh"
-#include "kernels/cuda/warp.cuh"
+#include "kernels/cuda/walk_team.cuh"
 
 namespace simrun {
 namespace {
@@ -20,7 +20,6 @@ constexpr int kWordBits = 128;
 constexpr int kWidestTileBits = 3;
 constexpr int kMostLevels = 64;
 constexpr Index kHubDegree = 96;  // above this, a node gets a whole block
-constexpr int kWalkers = 8;       // threads that share a pair's walk
 
 // The groups from `first` up to `last`, as tiles.
 struct Tiles {
@@ -134,32 +133,18 @@ __global__ void note_arrivals(PathJob job, Tiles tiles, const uint4* level, Inde
 }
 
 __global__ void walk_levels(PathJob job, Tiles tiles, const __grid_constant__ Levels levels, bool exhausted) {
-  const Adjacency& out = job.graph.out;
-  const int walker = static_cast<int>(threadIdx.x % kWalkers);
-  const int leader = lane_index() - walker;
-  const unsigned team = ((1U << kWalkers) - 1) << leader;
+  const WalkTeam team;
   const Index last = job.groups.starts[tiles.last];
-  for (Offset member = job.groups.starts[tiles.first] + (Offset{blockIdx.x} * kBitsThreads + threadIdx.x) / kWalkers;
-       member < last; member += gridDim.x * (kBitsThreads / kWalkers)) {
+  for (Offset member =
+           job.groups.starts[tiles.first] + (Offset{blockIdx.x} * kBitsThreads + threadIdx.x) / WalkTeam::kSize;
+       member < last; member += gridDim.x * (kBitsThreads / WalkTeam::kSize)) {
     const Index pair = job.groups.pairs[member];
-    const Index hops = __shfl_sync(team, walker == 0 ? job.sink.hops[pair] : 0, leader);
-    if (hops == kPending && walker == 0) exhausted ? job.sink.unreachable(pair) : job.sink.defer();
+    const Index hops = team.from_leader(team.leads() ? job.sink.hops[pair] : 0);
+    if (hops == kPending && team.leads()) exhausted ? job.sink.unreachable(pair) : job.sink.defer();
     if (hops <= 0) continue;
     const Index group = job.groups.owners[member];
-    Index* arcs = walker == 0 ? job.sink.open(pair, hops) : nullptr;
-    Index node = job.pairs.sources[pair];
-    for (Index depth = hops; depth > 1; --depth) {
-      const Index end = out.offsets[node + 1];
-      for (Index first = out.offsets[node];; first += kWalkers) {
-        const Index next = walker < end - first ? out.targets[first + walker] : kNone;
-        const unsigned nearer = __ballot_sync(team, next != kNone && tiles.has(levels.at[depth - 1], group, next));
-        if (nearer == 0) continue;
-        node = __shfl_sync(team, next, lowest_lane(nearer));
-        if (arcs != nullptr) arcs[hops - depth] = first + lowest_lane(nearer) - leader;
-        break;
-      }
-    }
-    if (arcs != nullptr) arcs[hops - 1] = arc_between(out, node, job.groups.roots[group]);
+    team.write_path(job, pair, job.groups.roots[group], hops,
+                    [&](Index node, Index depth) { return tiles.has(levels.at[depth], group, node); });
   }
 }
 
@@ -172,7 +157,8 @@ struct IsHub {
 int trace_tiles(CudaDevice& gpu, const PathJob& job, const Tiles& tiles, Span<const Index> hubs) {
   const Offset words = tiles.count() * tiles.words_each();
   const Grid over_pairs{
-      std::min<Offset>(ceil_div(job.groups.members, kBitsThreads / kWalkers), 8 * gpu.multiprocessors()), kBitsThreads};
+      std::min<Offset>(ceil_div(job.groups.members, kBitsThreads / WalkTeam::kSize), 8 * gpu.multiprocessors()),
+      kBitsThreads};
   const Grid over_nodes{hubs.size() + ceil_div(tiles.words_each(), kBitsThreads), kBitsThreads, 0, tiles.count()};
   Buffer<LevelNews> news(gpu);
   news.reset(kMostLevels + 1, 0);
@@ -201,6 +187,7 @@ int trace_tiles(CudaDevice& gpu, const PathJob& job, const Tiles& tiles, Span<co
 
 void trace_by_bits(CudaDevice& gpu, const PathJob& job) {
   const Phase phase(gpu, "bits");
+  if (suits_small_bits(gpu, job)) return trace_by_small_bits(gpu, job);
   const Index nodes = job.graph.out.nodes();
   Buffer<Index> hubs(gpu);
   select_indices(nodes, IsHub{job.graph.out}, hubs);

@@ -26,12 +26,12 @@ __device__ void note_lowest_arcs(const Terrain& terrain, Index root, const Space
 
 template <class Space>
 __device__ Index draw_arc(const Terrain& terrain, Index root, const Space& space, Index node, Random& random) {
-  using Count = typename Space::Count;
-  const Count threshold = Count(random.uniform()) * space.counts[node];
+  using Count = typename Space::Value;
+  const Count threshold = Count(random.uniform()) * space.values[node];
   Count passed(0);
   Index drawn = kNone;
   space.each_nearer(terrain, root, node, [&](Index arc, Index nearer) {
-    passed = passed + space.counts[nearer];
+    passed = passed + space.values[nearer];
     if (drawn == kNone && threshold < passed) drawn = arc;
   });
   return drawn;
@@ -59,7 +59,7 @@ __device__ void write_settled_path(const DistanceJob& job, const Terrain& terrai
 }
 
 template <class Space, bool kShared>
-__global__ void __launch_bounds__(1024)
+__global__ void __launch_bounds__(1024, 1)
     distances_kernel(const __grid_constant__ DistanceJob job, WorkspaceHomes homes) {
   const SearchGraph& graph = job.paths.graph;
   const Groups& groups = job.paths.groups;
@@ -67,11 +67,14 @@ __global__ void __launch_bounds__(1024)
   const Space space = homes.workspace<Space, kShared>(graph.out.nodes());
   for (Index group = blockIdx.x; group < groups.count; group += gridDim.x) {
     const Index root = groups.roots[group];
-    if (settle(terrain, root, space, job.at_random, homes.rounds(graph.out.nodes())) == kNone) {
+    Index* rounds = homes.rounds(graph.out.nodes());
+    if (!job.at_random) {
+      settle<NoTally<Space>>(terrain, root, space, rounds);
+      note_lowest_arcs(terrain, root, space);
+    } else if (settle<PathCount<Space>>(terrain, root, space, rounds) == kNone) {
       job.paths.sink.tally->outgrown = 1;
       return;
     }
-    if (!job.at_random) note_lowest_arcs(terrain, root, space);
     for (Index member = groups.starts[group] + threadIdx.x; member < groups.starts[group + 1]; member += blockDim.x) {
       write_settled_path(job, terrain, root, space, groups.pairs[member]);
     }
@@ -84,7 +87,7 @@ void launch_distances(CudaDevice& gpu, const DistanceJob& job, bool wide) {
   using Large = Workspace<kWeighted, Wide>;
   const Index nodes = job.paths.graph.out.nodes();
   const Index searches = job.paths.groups.count;
-  const WorkspaceNeeds needs{.counts = job.at_random};
+  const WorkspaceNeeds needs{.values = job.at_random};
   if (wide) {
     launch_with_workspaces<Large, DistanceJob>(gpu, nullptr, distances_kernel<Large, false>, job, nodes, searches,
                                                needs);

@@ -1,13 +1,12 @@
 // block, for `lowest` paths by hops on an undirected graph: a block searches from one destination after another.
 //
-// A neighbour's depth differs by at most one, so depth modulo 3 is enough to tell which is nearer. With 0 for
-// "not reached", that is two bits a node, which fit in shared memory for graphs of some 800,000 nodes.
+// Its labels (depth_labels.cuh) fit in shared memory for graphs of some 800,000 nodes.
 // A level costs one barrier, and the search stops with the level that reaches the destination's last source.
 // Deep graphs have few neighbours a node, so these are packed into one 16-byte load.
 #include <cmath>
 
+#include "kernels/cuda/depth_labels.cuh"
 #include "kernels/cuda/launch.cuh"
-#include "kernels/cuda/paths.cuh"
 #include "kernels/cuda/warp.cuh"
 #include "kernels/for_each.hpp"
 
@@ -23,8 +22,6 @@ struct Labels {
   unsigned* words;
 
   SIMRUN_HD static Index words_for(Index nodes) { return nodes / 16 + 1; }
-  __device__ static unsigned next(unsigned label) { return label == 3 ? 1 : label + 1; }
-  __device__ static unsigned previous(unsigned label) { return label == 1 ? 3 : label - 1; }
 
   // While a level is searched, labels only turn from 0 to that of the next level, so a stale read is harmless.
   __device__ unsigned of(Index node) const { return atomic_read(words[node >> 4]) >> (node % 16U * 2) & 3; }
@@ -133,7 +130,7 @@ __device__ void write_path(const LabelSearch& search, const Labels& labels, Inde
   const auto walk = [&](auto take) {
     unsigned label = first_label;
     for (Index node = source; node != destination;) {
-      label = Labels::previous(label);
+      label = previous_label(label);
       take(step_nearer(search, labels, label, node));
     }
   };
@@ -143,30 +140,6 @@ __device__ void write_path(const LabelSearch& search, const Labels& labels, Inde
   }
   if (Index* arcs = search.job.sink.open(pair, hops); arcs != nullptr) walk([&](Index arc) { *arcs++ = arc; });
 }
-
-// Each thread watches its share of the group's sources, one at a time.
-struct SourceWatch {
-  Index member;
-  Index last;
-  Index source;
-  Index first_hops = kNone;  // of the first that it watched
-
-  __device__ SourceWatch(const PathJob& job, Index group)
-      : member(job.groups.starts[group] + static_cast<Index>(threadIdx.x)), last(job.groups.starts[group + 1]) {
-    look_up(job);
-  }
-  __device__ void look_up(const PathJob& job) {
-    source = member < last ? job.pairs.sources[job.groups.pairs[member]] : kNone;
-  }
-
-  // Called once a level: a source that is newly labelled lies in this level or the next.
-  __device__ bool still_waiting(const PathJob& job, const Labels& labels, Index depth, unsigned label) {
-    for (; source != kNone && labels.of(source) != 0; member += blockDim.x, look_up(job)) {
-      if (first_hops == kNone) first_hops = labels.of(source) == label ? depth : depth + 1;
-    }
-    return source != kNone;
-  }
-};
 
 template <class Entry, bool kSharedLabels>
 __global__ void __launch_bounds__(1024) labels_kernel(const __grid_constant__ LabelSearch search) {
@@ -186,7 +159,8 @@ __global__ void __launch_bounds__(1024) labels_kernel(const __grid_constant__ La
 
   for (Index group = blockIdx.x; group < job.groups.count; group += gridDim.x) {
     const Index destination = job.groups.roots[group];
-    SourceWatch watch(job, group);
+    SourceWatch watch(job, group, group + 1);
+    const auto label_of = [&](Index source, Index /*group*/) { return labels.of(source); };
     __syncthreads();
     for (Index word = threadIdx.x; word < words; word += blockDim.x) {
       labels.words[word] = word == destination >> 4 ? 1U << (destination % 16U * 2) : 0;
@@ -196,11 +170,11 @@ __global__ void __launch_bounds__(1024) labels_kernel(const __grid_constant__ La
     __syncthreads();
 
     unsigned label = 1;
-    for (Index depth = 0;; ++depth, label = Labels::next(label)) {
+    for (Index depth = 0;; ++depth, label = next_label(label)) {
       const int size = sizes[label - 1];
       const LevelQueue<Entry> queue = queue_of(depth);
-      const NextLevel<Entry> next{labels, Labels::next(label), queue_of(depth + 1), &sizes[Labels::next(label) - 1]};
-      if (threadIdx.x == 0) sizes[Labels::previous(label) - 1] = 0;
+      const NextLevel<Entry> next{labels, next_label(label), queue_of(depth + 1), &sizes[next_label(label) - 1]};
+      if (threadIdx.x == 0) sizes[previous_label(label) - 1] = 0;
       for (int place = threadIdx.x; place - lane_index() < size; place += blockDim.x) {
         const Index node = place < size ? queue.get(place) : destination;
         const Neighbours four = place < size ? __ldg(&search.packed[node]) : make_int4(node, node, node, node);
@@ -208,7 +182,7 @@ __global__ void __launch_bounds__(1024) labels_kernel(const __grid_constant__ La
         next.visit_four({four.x, four.y, four.z, more ? node : four.w});
         if (lanes_where(more) != 0) next.visit_rest(job.graph.out, more ? node : kNone);
       }
-      if (__syncthreads_or(watch.still_waiting(job, labels, depth, label)) == 0 || size == 0) break;
+      if (__syncthreads_or(watch.still_waiting(job, label_of, depth, label)) == 0 || size == 0) break;
     }
 
     Index hops = watch.first_hops;

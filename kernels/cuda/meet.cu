@@ -15,7 +15,6 @@
 namespace simrun {
 namespace {
 
-constexpr int kMeetWarps = kMeetThreads / kWarp;
 // With more sources than this, one whole search from the destination costs less.
 constexpr Index kMostSources = 2048;
 
@@ -181,7 +180,11 @@ __device__ __forceinline__ void trace_pair(const PathJob& job, Index pair, Index
   }
 }
 
-__global__ void __launch_bounds__(kMeetThreads, 4) meet_kernel(PathJob job, MeetSizes sizes, char* far_trails) {
+template <int kMeetThreads, int kResident>
+__global__ void __launch_bounds__(kMeetThreads, kResident / kMeetThreads)
+    meet_kernel(PathJob job, MeetSizes sizes, char* far_trails) {
+  constexpr int kMeetWarps = kMeetThreads / kWarp;
+  __shared__ Index handed_out;
   extern __shared__ uint4 meet_memory[];
   const DepthTable table{reinterpret_cast<unsigned*>(meet_memory), sizes.ball_bits, sizes.depth_bits};
   // The trails reuse the memory that growing the ball needed.
@@ -200,31 +203,47 @@ __global__ void __launch_bounds__(kMeetThreads, 4) meet_kernel(PathJob job, Meet
     const auto budget =
         static_cast<int>(sizes.budget_factor * sqrtf(static_cast<float>(job.graph.in.arcs()) * sources));
     const Index destination = job.groups.roots[group];
-    const Ball ball = grow_ball(job.graph.in, destination, budget, table, *reinterpret_cast<BallScratch*>(rest));
-    for (Index member = warp_index(); member < sources; member += kMeetWarps) {
+    __syncthreads();
+    if (threadIdx.x == 0) handed_out = kMeetWarps;
+    const Ball ball =
+        grow_ball(job.graph.in, destination, budget, table, *reinterpret_cast<BallScratch<kMeetThreads>*>(rest));
+    for (Index member = warp_index(); member < sources;) {
       trace_pair(job, job.groups.pairs[first + member], destination, table, ball, near, far);
+      member = from_lane(lane_index() == 0 ? atomicAdd(&handed_out, 1) : 0, 0);
     }
   }
 }
 
-}  // namespace
-
-void trace_by_meet(CudaDevice& gpu, const PathJob& job) {
-  const Phase phase(gpu, "meet");
+template <int kMeetThreads, int kResident>
+void launch_meet(CudaDevice& gpu, const PathJob& job) {
+  constexpr int kMeetWarps = kMeetThreads / kWarp;
+  const auto meet_kernel = simrun::meet_kernel<kMeetThreads, kResident>;
   const Index nodes = job.graph.out.nodes();
-  const MeetSizes sizes{.ball_bits = static_cast<int>(knob("K_BALL", 13)),
+  const MeetSizes sizes{.ball_bits = static_cast<int>(knob("K_BALL", 12)),
                         .depth_bits = std::min(8, 32 - bits_for(Offset{nodes} + 1)),
                         .near_trail_bits = static_cast<int>(knob("K_NEAR", 7)),
                         .far_trail_bits = std::clamp(bits_for(nodes) / 2 + 2, 8, 13),
-                        .budget_factor = static_cast<float>(knob("K_BUDGET", 1.5))};
-  const std::size_t shared_bytes = (sizeof(unsigned) << sizes.ball_bits) +
-                                   std::max(sizeof(BallScratch), kMeetWarps * Trail::bytes(sizes.near_trail_bits));
+                        .budget_factor = static_cast<float>(knob("K_BUDGET", 1))};
+  const std::size_t shared_bytes =
+      (sizeof(unsigned) << sizes.ball_bits) +
+      std::max(sizeof(BallScratch<kMeetThreads>), kMeetWarps * Trail::bytes(sizes.near_trail_bits));
   const std::size_t far_bytes = kMeetWarps * Trail::bytes(sizes.far_trail_bits);
   const Offset blocks =
       affordable(gpu, far_bytes,
                  std::min<Offset>(job.groups.count, resident_blocks(gpu, meet_kernel, kMeetThreads, shared_bytes)));
   Buffer<char> far_trails(gpu, blocks * static_cast<Offset>(far_bytes));
   launch(gpu, meet_kernel, {blocks, kMeetThreads, shared_bytes}, job, sizes, far_trails.data());
+}
+
+}  // namespace
+
+void trace_by_meet(CudaDevice& gpu, const PathJob& job) {
+  const Phase phase(gpu, "meet");
+  const double t = knob("K_T", 128);
+  if (t == 64) launch_meet<64, 1024>(gpu, job);
+  if (t == 128) launch_meet<128, 1024>(gpu, job);
+  if (t == 129) launch_meet<128, 1536>(gpu, job);
+  if (t == 256) launch_meet<256, 1024>(gpu, job);
 }
 
 }  // namespace simrun

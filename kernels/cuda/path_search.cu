@@ -92,7 +92,8 @@ class PathSearch {
     const Offset blocks_each = std::clamp<Offset>(4 * static_cast<Offset>(gpu_.shared_limit()) / shape.nodes, 1, 32);
     const std::vector<Candidate> candidates{
         {Method::meet, 4 * processors, 0},
-        {Method::bits, 1024, arcs * all.count / 1024 / kMostTileArcsASecond},
+        {Method::bits, suits_small_bits(gpu_, {job_.graph, job_.pairs, all}) ? 32 * processors : 1024,
+         arcs * all.count / 1024 / kMostTileArcsASecond},
         {Method::block, blocks_each * processors, arcs * all.count / kMostArcsASecond}};
     return gpu_.path_planner().choose(shape, candidates, [&](Method method, Offset searches) {
       const PairGroups sample = group({.share = static_cast<double>(searches) / all.count});

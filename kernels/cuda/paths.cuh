@@ -55,6 +55,10 @@ void trace_by_meet(CudaDevice& gpu, const PathJob& job);
 void trace_by_bits(CudaDevice& gpu, const PathJob& job);
 void trace_by_labels(CudaDevice& gpu, const PathJob& job);  // also needs an undirected graph
 
+// What trace_by_bits does where a tile fits in shared memory.
+bool suits_small_bits(const CudaDevice& gpu, const PathJob& job);
+void trace_by_small_bits(CudaDevice& gpu, const PathJob& job);
+
 void trace_by_distances(CudaDevice& gpu, const PathJob& job, const SearchOptions& options, bool wide);
 
 // Fills the result's loads and lists from the paths of all pairs.

@@ -9,13 +9,20 @@ class CudaSearcher final : public Searcher {
 
   void search(const SearchGraph& graph, const PairList& pairs, const SearchOptions& options,
               SearchResult& result) override {
-    if (options.ties == Ties::split) return search_split(gpu_, graph, &pairs, nullptr, options, key_room_, result);
+    if (options.ties == Ties::split)
+      return search_from_sources(gpu_, graph, &pairs, nullptr, options, key_room_, result);
     search_single_paths(gpu_, graph, pairs, options, pool_room_, result);
   }
 
   void search(const SearchGraph& graph, const PairProduct& pairs, const SearchOptions& options,
               SearchResult& result) override {
-    search_split(gpu_, graph, nullptr, &pairs, options, key_room_, result);
+    search_from_sources(gpu_, graph, nullptr, &pairs, options, key_room_, result);
+  }
+
+  bool takes_product(const SearchGraph& graph, const SearchOptions& options) const override {
+    const bool from_destinations =
+        by_plain_hops(graph) && (options.method == Method::meet || options.method == Method::bits);
+    return options.ties == Ties::lowest && !from_destinations;
   }
 
  private:

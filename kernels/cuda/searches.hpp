@@ -13,8 +13,8 @@ namespace simrun {
 void search_single_paths(CudaDevice& gpu, const SearchGraph& graph, const PairList& pairs, const SearchOptions& options,
                          Offset& room, SearchResult& result);
 // Of `list` if it is given, else of `product`.
-void search_split(CudaDevice& gpu, const SearchGraph& graph, const PairList* list, const PairProduct* product,
-                  const SearchOptions& options, Offset& room, SearchResult& result);
+void search_from_sources(CudaDevice& gpu, const SearchGraph& graph, const PairList* list, const PairProduct* product,
+                         const SearchOptions& options, Offset& room, SearchResult& result);
 
 inline Offset with_headroom(Offset needed) { return needed + needed / 16 + 1024; }
 

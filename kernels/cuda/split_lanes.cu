@@ -8,7 +8,7 @@
 
 #include "kernels/algorithms.hpp"
 #include "kernels/cuda/launch.cuh"
-#include "kernels/cuda/split.cuh"
+#include "kernels/cuda/sources.cuh"
 #include "kernels/cuda/warp.cuh"
 
 namespace simrun {
@@ -122,7 +122,7 @@ struct ArcWindow {
   }
 };
 
-__global__ void seed_sources(SplitJob job, Batches batches, unsigned* level) {
+__global__ void seed_sources(SourceJob job, Batches batches, unsigned* level) {
   const Offset slot = Offset{blockIdx.x} * kWarp + threadIdx.x;
   if (slot >= batches.groups.size()) return;
   const Offset place = batches.place(blockIdx.x, job.groups.roots[batches.groups[slot]]);
@@ -156,7 +156,7 @@ __global__ void __launch_bounds__(kLanesThreads)
 }
 
 // A block for each source: notes its listed pairs' amounts, and answers each pair.
-__global__ void place_listed(SplitJob job, Batches batches, const __grid_constant__ LevelMasks levels, Index depths) {
+__global__ void place_listed(SourceJob job, Batches batches, const __grid_constant__ LevelMasks levels, Index depths) {
   const Index group = batches.groups[blockIdx.x];
   const int lane = static_cast<int>(blockIdx.x % kWarp);
   const auto each_pair = [&](auto visit) {
@@ -182,7 +182,7 @@ __global__ void place_listed(SplitJob job, Batches batches, const __grid_constan
 // next level skips it.
 template <bool kListed>
 __global__ void __launch_bounds__(kLanesThreads)
-    share_level(const __grid_constant__ SplitJob job, Span<const Index> tasks, Batches batches, Index depth,
+    share_level(const __grid_constant__ SourceJob job, Span<const Index> tasks, Batches batches, Index depth,
                 unsigned* level, const unsigned* further, LevelTotals* totals) {
   const Task task(job.graph.out, tasks);
   const int lane = lane_index();
@@ -264,7 +264,7 @@ struct KeyByLandmark {
 
 class LaneSearch {
  public:
-  LaneSearch(CudaDevice& gpu, const SplitJob& job)
+  LaneSearch(CudaDevice& gpu, const SourceJob& job)
       : gpu_(gpu), job_(job), out_tasks_(gpu), in_tasks_(gpu), totals_(gpu) {
     select_indices(job.graph.out.nodes(), StartsATask{job.graph.out.offsets}, out_tasks_);
     if (job.graph.directed) select_indices(job.graph.in.nodes(), StartsATask{job.graph.in.offsets}, in_tasks_);
@@ -323,7 +323,7 @@ class LaneSearch {
   }
 
   CudaDevice& gpu_;
-  const SplitJob& job_;
+  const SourceJob& job_;
   Buffer<Index> out_tasks_;
   Buffer<Index> in_tasks_;
   Buffer<LevelTotals> totals_;
@@ -331,7 +331,7 @@ class LaneSearch {
 
 }  // namespace
 
-bool split_by_lanes(CudaDevice& gpu, const SplitJob& job, PairTotals& totals) {
+bool split_by_lanes(CudaDevice& gpu, const SourceJob& job, PairTotals& totals) {
   const Phase phase(gpu, "lanes");
   const Index nodes = job.graph.out.nodes();
   const std::size_t batch_bytes =

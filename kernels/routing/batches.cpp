@@ -104,7 +104,8 @@ SearchResult search_in_batches(const SearchRequest& request, const PairList& pai
 SearchResult search_in_batches(const SearchRequest& request, const PairProduct& pairs) {
   const Index nodes = request.graph.out.nodes();
   const Offset sources = nodes < 2 ? 0 : pairs.sources.size();
-  if (request.options.ties == Ties::split || sources == 0 || request.searcher.takes_any_product()) {
+  if (request.options.ties == Ties::split || sources == 0 ||
+      request.searcher.takes_product(request.graph, request.options)) {
     return search_until_it_fits(request, sources, sources, [&](Offset first, Offset last, SearchResult& part) {
       PairProduct some = pairs;
       some.sources = pairs.sources.slice(first, last);

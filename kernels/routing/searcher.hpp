@@ -94,10 +94,10 @@ class Searcher {
   virtual ~Searcher() = default;
   virtual void search(const SearchGraph& graph, const PairList& pairs, const SearchOptions& options,
                       SearchResult& result) = 0;
-  // Under `split` only, unless takes_any_product().
+  // Under `split` only, unless takes_product().
   virtual void search(const SearchGraph& graph, const PairProduct& pairs, const SearchOptions& options,
                       SearchResult& result) = 0;
-  virtual bool takes_any_product() const { return false; }
+  virtual bool takes_product(const SearchGraph& /*graph*/, const SearchOptions& /*options*/) const { return false; }
   // Under the other rules a product comes as several lists: of all pairs of some destinations or, if this
   // is true, of some sources.
   virtual bool searches_from_sources(const SearchGraph& /*graph*/, const SearchOptions& /*options*/) const {

@@ -66,6 +66,7 @@ Bench::Outlook Bench::try_samples(Method method, const Trips& trips, const Effor
   double time_before = 0;
   for (Offset size = 64, size_before = 0; size * 4 <= searches; size_before = size, size *= 4) {
     upload(trips.sample(graph_.node_count(), size));
+    if (method == Method::automatic) route(method);  // planning does not grow with the sample
     const double time = route(method);
     if (method != Method::automatic && routes_.method != method) return Outlook::not_served;
     const double each = std::max(time - time_before, time / 4) / static_cast<double>(size - size_before);

@@ -1,7 +1,7 @@
 #include <optional>
 
 #include "kernels/cuda/searches.hpp"
-#include "kernels/cuda/split.cuh"
+#include "kernels/cuda/sources.cuh"
 
 namespace simrun {
 namespace {
@@ -9,11 +9,16 @@ namespace {
 // A generous rate, for a lower bound on the block method's time.
 constexpr double kMostSplitArcsASecond = 3e11;
 
-class SplitSearch {
+class SourceSearch {
  public:
-  SplitSearch(CudaDevice& gpu, const SearchGraph& graph, const PairList* list, const PairProduct* product,
-              const SearchOptions& options, SearchResult& result)
-      : gpu_(gpu), result_(result), job_{graph, list != nullptr}, keys_(gpu), tally_(gpu, 1) {
+  SourceSearch(CudaDevice& gpu, const SearchGraph& graph, const PairList* list, const PairProduct* product,
+               const SearchOptions& options, SearchResult& result)
+      : gpu_(gpu),
+        result_(result),
+        split_(options.ties == Ties::split),
+        job_{graph, list != nullptr},
+        keys_(gpu),
+        tally_(gpu, 1) {
     if (job_.listed) {
       job_.list = *list;
       job_.hops = result.hops.reset(list->size()).data();
@@ -32,11 +37,11 @@ class SplitSearch {
 
   void run(Method asked, Offset& room) {
     if (job_.participation) job_.keys = keys_.reset(room_at_hand(gpu_, room, sizeof(std::uint64_t)));
-    const bool has_choice = by_plain_hops(job_.graph) && asked != Method::block;
+    const bool has_choice = split_ && by_plain_hops(job_.graph) && asked != Method::block;
     Method method = !has_choice ? Method::block : asked == Method::lanes ? asked : plan();
     while (true) {
       const Stopwatch stopwatch;
-      const std::optional<SplitTally> tally = attempt(method, all_);
+      const std::optional<SourceTally> tally = attempt(method, all_);
       if (!tally || tally->outgrown != 0) {
         wide_ = tally.has_value();
         method = Method::block;
@@ -56,18 +61,20 @@ class SplitSearch {
 
  private:
   // Empty if the method gave up.
-  std::optional<SplitTally> attempt(Method method, const Groups& groups) {
+  std::optional<SourceTally> attempt(Method method, const Groups& groups) {
     job_.groups = groups;
     job_.node_loads = result_.node_loads.reset(job_.graph.out.nodes(), 0).data();
     job_.arc_loads = result_.arc_loads.reset(job_.graph.out.arcs(), 0).data();
     tally_.reset(1, 0);
     PairTotals of_lanes;
-    if (method == Method::block) {
+    if (!split_) {
+      load_lowest_trees(gpu_, job_);
+    } else if (method == Method::block) {
       split_by_block(gpu_, job_, wide_);
     } else if (!split_by_lanes(gpu_, job_, of_lanes)) {
       return std::nullopt;
     }
-    SplitTally tally = fetch(gpu_, tally_.view(), 0);
+    SourceTally tally = fetch(gpu_, tally_.view(), 0);
     tally.totals = tally.totals + of_lanes;
     return tally;
   }
@@ -92,19 +99,20 @@ class SplitSearch {
 
   CudaDevice& gpu_;
   SearchResult& result_;
-  SplitJob job_;
+  bool split_;
+  SourceJob job_;
   std::optional<PairGroups> grouped_;
   Groups all_;
   Buffer<std::uint64_t> keys_;
-  Buffer<SplitTally> tally_;
+  Buffer<SourceTally> tally_;
   bool wide_ = false;
 };
 
 }  // namespace
 
-void search_split(CudaDevice& gpu, const SearchGraph& graph, const PairList* list, const PairProduct* product,
-                  const SearchOptions& options, Offset& room, SearchResult& result) {
-  SplitSearch(gpu, graph, list, product, options, result).run(options.method, room);
+void search_from_sources(CudaDevice& gpu, const SearchGraph& graph, const PairList* list, const PairProduct* product,
+                         const SearchOptions& options, Offset& room, SearchResult& result) {
+  SourceSearch(gpu, graph, list, product, options, result).run(options.method, room);
 }
 
 }  // namespace simrun

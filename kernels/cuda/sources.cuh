@@ -1,4 +1,5 @@
-// `split` (Brandes, 2001): what the methods are given, and where they add what they find.
+// Searches from sources, which add up loads and walk no path: what the methods are given, and where they add what they
+// find.
 #pragma once
 
 #include "kernels/cuda/groups.cuh"
@@ -7,14 +8,14 @@
 
 namespace simrun {
 
-struct SplitTally {
+struct SourceTally {
   PairTotals totals;
   Offset keys;     // participation keys made; if they do not all fit, the searches are made again
   Index outgrown;  // not 0: counts must be Wide
 };
 
 // Searches from the roots of `groups`, which for a product has no members.
-struct SplitJob {
+struct SourceJob {
   SearchGraph graph;
   bool listed;
   PairList list;
@@ -30,18 +31,28 @@ struct SplitJob {
   std::int64_t* distances;
   Span<std::uint64_t> keys;
   int source_bits;
-  SplitTally* tally;
+  SourceTally* tally;
 
   __device__ void participate(Index node, Index source) const {
     const Offset place = atomic_add(tally->keys, 1);
     if (place < keys.size()) keys[place] = participation_key(node, source, source_bits);
   }
+
+  // For a node on a path of the source. The load of the source itself is added once all its amounts are known.
+  __device__ void note_on_a_path(Index node, Index source, bool passed, Units passing, Units arriving) const {
+    if (participation && (endpoints || (passed && node != source))) participate(node, source);
+    const Units load = passing + (endpoints ? arriving : 0);
+    if (load != 0 && node != source) atomic_add(node_loads[node], load);
+  }
 };
 
-void split_by_block(CudaDevice& gpu, const SplitJob& job, bool wide);
+// For a product under `lowest`; the others are for `split`.
+void load_lowest_trees(CudaDevice& gpu, const SourceJob& job);
+
+void split_by_block(CudaDevice& gpu, const SourceJob& job, bool wide);
 
 // Needs hops and no closed node. Gives up, with the job's outputs spoilt and the result false, on a graph that
 // is too deep or too large for it. For a product, adds to `totals` and not to the tally's.
-bool split_by_lanes(CudaDevice& gpu, const SplitJob& job, PairTotals& totals);
+bool split_by_lanes(CudaDevice& gpu, const SourceJob& job, PairTotals& totals);
 
 }  // namespace simrun

@@ -1,0 +1,74 @@
+// block, from sources: settle one source's search, then carry its amounts back from the furthest round.
+//
+// A Rule has `Tally`, for settle; `kListed`, and if so `prepare(job, group, space)`, for the whole block;
+// and `carry_back(job, terrain, source, space, node)`, which returns the amount from the source to that node.
+#pragma once
+
+#include "kernels/cuda/settle.cuh"
+#include "kernels/cuda/sources.cuh"
+
+namespace simrun {
+
+__device__ inline void atomic_add_wide(__uint128_t& target, __uint128_t amount) {
+  auto* halves = reinterpret_cast<std::uint64_t*>(&target);
+  const auto low = static_cast<std::uint64_t>(amount);
+  const bool carry = atomic_add(halves[0], low) > ~low;
+  atomic_add(halves[1], static_cast<std::uint64_t>(amount >> 64) + carry);
+}
+
+__device__ inline __uint128_t warp_sum_wide(__uint128_t value) {
+  for (int stride = kWarp / 2; stride > 0; stride /= 2) {
+    const std::uint64_t low = __shfl_xor_sync(kAllLanes, static_cast<std::uint64_t>(value), stride);
+    const std::uint64_t high = __shfl_xor_sync(kAllLanes, static_cast<std::uint64_t>(value >> 64), stride);
+    value += static_cast<__uint128_t>(high) << 64 | low;
+  }
+  return value;
+}
+
+__device__ inline void add_totals(PairTotals& all, const PairTotals& own) {
+  const PairTotals warp{warp_sum_wide(own.unit_hops), warp_sum_wide(own.nearness), warp_sum(own.units),
+                        warp_sum(own.reachable)};
+  if (lane_index() != 0 || warp.reachable == 0) return;
+  atomic_add_wide(all.unit_hops, warp.unit_hops);
+  atomic_add_wide(all.nearness, warp.nearness);
+  atomic_add(all.units, warp.units);
+  atomic_add(all.reachable, warp.reachable);
+}
+
+template <class Space, bool kShared, class Rule>
+__global__ void __launch_bounds__(1024, 1)
+    accumulate_kernel(const __grid_constant__ SourceJob job, WorkspaceHomes homes) {
+  const Terrain terrain{job.graph.out, job.graph.in, job.graph.directed, job.graph.through};
+  const Space space = homes.workspace<Space, kShared>(job.graph.out.nodes());
+  Index* round_starts = homes.rounds(job.graph.out.nodes());
+  PairTotals totals;
+  for (Index group = blockIdx.x; group < job.groups.count; group += gridDim.x) {
+    const Index source = job.groups.roots[group];
+    const Index rounds = settle<typename Rule::Tally>(terrain, source, space, round_starts);
+    if (rounds == kNone) {
+      job.tally->outgrown = 1;
+      return;
+    }
+    if constexpr (Rule::kListed) Rule::prepare(job, group, space);
+    Units sent = 0;
+    Index first = round_starts[rounds - 1];
+    for (Index round = rounds - 1, last = round_starts[rounds]; round >= 0; --round) {
+      const Index next_first = round_starts[max(round - 1, 0)];  // early, as it comes from global memory
+      for (Index place = first + threadIdx.x; place < last; place += blockDim.x) {
+        const Index node = space.order[place];
+        const Units amount = Rule::carry_back(job, terrain, source, space, node);
+        sent += amount;
+        if (Rule::kListed || node == source) continue;
+        totals.add(amount, space.hops(node));
+        if (job.nearness) totals.add_nearness(space.distances[node]);
+      }
+      __syncthreads();
+      last = first;
+      first = next_first;
+    }
+    if (job.endpoints && sent != 0) atomic_add(job.node_loads[source], sent);
+  }
+  if (!Rule::kListed) add_totals(job.tally->totals, totals);
+}
+
+}  // namespace simrun

@@ -87,7 +87,7 @@ class SharedSearcher final : public Searcher {
     result = ask_all(std::move(request));
   }
 
-  bool takes_any_product() const override { return true; }
+  bool takes_product(const SearchGraph& /*graph*/, const SearchOptions& /*options*/) const override { return true; }
 
  private:
   SearchResult ask_all(Message request) {

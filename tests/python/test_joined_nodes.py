@@ -41,5 +41,6 @@ def test_they_have_no_past(grown):
 def test_report_and_export_allow_for_them(grown, tmp_path):
     assert main(["report", str(grown.path), "-o", str(tmp_path / "report.html")]) == 0
     assert "Left out for lack of coordinates: 2." in (tmp_path / "report.html").read_text()
+    assert "Grows a tail." in (tmp_path / "report.html").read_text()
     assert main(["export", str(grown.path), "-o", str(tmp_path)]) == 0
     assert len(json.loads((tmp_path / "graph.geojson").read_text())["features"]) == 9

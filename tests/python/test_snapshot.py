@@ -138,6 +138,14 @@ def test_parallel_edges(tmp_path, kind):
     assert snapshot.to_scipy()[1, 0] == (0 if graph.is_directed() else 2)
 
 
+def test_mobile_agents_stand_at_ids(tmp_path, attack):
+    run = run_in(tmp_path, graph=nx.star_graph(list("habcde")), model={"name": "packets", "rate": 4}, steps=20)
+    snapshot = run.snapshot()
+    assert len(snapshot.agents) == run.metrics.in_flight[20] > 0
+    assert snapshot.agents.node.value_counts().to_dict() == snapshot.nodes.query("queue > 0").queue.to_dict()
+    assert attack.snapshot().agents.empty
+
+
 def test_a_graph_without_edges(tmp_path):
     snapshot = run_in(
         tmp_path, {"fields": EVERYTHING}, graph=nx.empty_graph(3), destinations={"type": "all"}

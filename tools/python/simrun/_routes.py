@@ -52,7 +52,7 @@ def _is_selected(store: SnapshotStore, link: list[str]) -> bool:
 
 def _selected_pairs(store: SnapshotStore, u: int, v: int) -> tuple[Array, Array]:
     _require_known_edge(store, u, v)
-    selected = {name: np.empty(0, np.int64) for name in ("edge", "pair", "flow")} | store.selected_flows()
+    selected = {name: np.empty(0, np.int64) for name in ("edge", "pair", "flow")} | store.group("select")
     on_link = np.isin(selected["edge"], store.graph.edge_ids[store.graph.arcs_between(u, v)])
     link = [id_text(store.ids[u]), id_text(store.ids[v])]
     if not on_link.any() and not _is_selected(store, link):

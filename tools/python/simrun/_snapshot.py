@@ -58,6 +58,13 @@ class Snapshot:
         """`source`, `destination`, `amount`, `hops` (-1 where unreachable), and `cost` if weighted."""
         return pair_table(self._store)
 
+    @cached_property
+    def agents(self) -> pd.DataFrame:
+        """The model's mobile agents, if it has any, by their id: the `node` that each is at, and its fields."""
+        self._store.require("nodes")
+        columns = {"id": np.empty(0, np.int64), "node": np.empty(0, np.int64)} | self._store.group("agents")
+        return pd.DataFrame(columns | {"node": self._store.ids[columns["node"]]}).set_index("id")
+
     def agents_through(self, node: NodeId) -> Array:
         """The ids of the sources that have this node on one of their paths. Reads only this node's list."""
         return self._store.ids[self._store.agents_through(index_of(self._store.ids, node))]

@@ -57,6 +57,7 @@ class RunStore:
         self.path = path
         with self.open() as file:
             self.config_text = read_text(file["config"])
+            self.model_source = read_text(file["model_source"]) if "model_source" in file else ""
             self.attributes = read_attributes(file)
         self.config: dict[str, Any] = yaml.safe_load(self.config_text)
         self.directed = self.config["graph"]["directed"] is True
@@ -172,12 +173,11 @@ class SnapshotStore:
     @cached_property
     def pairs(self) -> Columns:
         self.require("pairs")
-        with self.open() as file:
-            return read_group(file, "pairs")
+        return self.group("pairs")
 
-    def selected_flows(self) -> Columns:
+    def group(self, name: str) -> Columns:
         with self.open() as file:
-            return read_group(file, "select")
+            return read_group(file, name)
 
     def agents_through(self, node: int) -> Array:
         self.run.refuse_if_blended("the participation lists")

@@ -9,7 +9,19 @@ from simrun._errors import NotRecordedError
 from simrun._hdf5 import Array
 from simrun._progress import progress
 from simrun._report import charts
-from simrun._report.markup import Html, asset, figure, figures, note, number, page, provenance_section, script, section
+from simrun._report.markup import (
+    Html,
+    asset,
+    figure,
+    figures,
+    note,
+    number,
+    page,
+    provenance_section,
+    script,
+    section,
+    tag,
+)
 from simrun._report.network import network_data
 from simrun._report.selection import evenly_chosen, meaningful_metrics, model_name
 from simrun._run import Run
@@ -86,5 +98,6 @@ def render(run: Run, coordinates: tuple[str, str] | None) -> str:
         _metrics_section(metrics, store.config),
         *([_distribution_section(store, steps)] if steps else []),
         provenance_section(store.config_text, run.provenance | run.summary),
+        *([section("The model's source", tag("pre", store.model_source))] if store.model_source else []),
     ]
     return page(f"Run of {model_name(store.config)}", run.path, headline, sections)

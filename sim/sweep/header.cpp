@@ -81,6 +81,7 @@ void SweepHeader::write(Document& document) const {
   document.add("overridden", overridden, "override");
   document.add("inputs/path", input_paths, "input");
   document.add("inputs/hash", input_hashes, "input");
+  document.add("model_sources", model_sources, "model");
   document.add("metric_names", metrics, "metric");
 }
 
@@ -92,6 +93,7 @@ SweepHeader SweepHeader::read(const Document& document) {
   header.working_folder = std::get<std::string>(folders.at("working_folder"));
   header.input_paths = texts_at(document, "inputs/path");
   header.input_hashes = texts_at(document, "inputs/hash");
+  header.model_sources = texts_at(document, "model_sources");
   header.metrics = texts_at(document, "metric_names");
   header.identity = document.text_attribute("identity");
   return header;
@@ -121,13 +123,11 @@ std::string SweepHeader::difference_from(const SweepHeader& other) const {
 }
 
 SweepHeader make_sweep_header(const Value& configuration, const std::filesystem::path& config_folder,
-                              const std::vector<InputFile>& files, std::vector<std::string> metrics,
-                              Attributes provenance) {
+                              const std::vector<InputFile>& files, Attributes provenance) {
   SweepHeader header{.provenance = std::move(provenance),
                      .config = emit_yaml(configuration),
                      .config_folder = config_folder,
-                     .working_folder = std::filesystem::current_path(),
-                     .metrics = std::move(metrics)};
+                     .working_folder = std::filesystem::current_path()};
   list_overridden(configuration, "", header.overridden);
   for (const InputFile& file : files) {
     header.input_paths.push_back(file.path);

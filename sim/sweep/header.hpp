@@ -19,6 +19,7 @@ struct SweepHeader {
   std::string working_folder;           // and where theirs do
   std::vector<std::string> input_paths;
   std::vector<std::string> input_hashes;
+  std::vector<std::string> model_sources;  // the text of each model.source
   std::vector<std::string> metrics;
   // Equal for sweeps with equal results: covers the configuration, less the keys that only choose hardware and
   // output, the input files' content and the program's version.
@@ -33,8 +34,8 @@ struct SweepHeader {
   std::string difference_from(const SweepHeader& other) const;
 };
 
+// Leaves the models' sources and metrics to the caller.
 SweepHeader make_sweep_header(const Value& configuration, const std::filesystem::path& config_folder,
-                              const std::vector<InputFile>& files, std::vector<std::string> metrics,
-                              Attributes provenance);
+                              const std::vector<InputFile>& files, Attributes provenance);
 
 }  // namespace simrun

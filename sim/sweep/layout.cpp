@@ -112,6 +112,8 @@ std::vector<SweepPart> SweepLayout::parts() const {
   return found;
 }
 
+bool SweepLayout::holds_sweep() const { return fs::exists(table) || !parts().empty(); }
+
 void SweepLayout::remove_sweep(const std::string& identity, Shard shard) const {
   // Results go last: a kill on the way leaves a folder that still says whose run folders it holds.
   remove_run_folders(dir / "runs", shard);
@@ -128,7 +130,9 @@ void SweepLayout::remove_unfinished(const std::string& identity, Shard shard) co
   remove_parts_if(parts_folder, [&](const PartsEntry& entry) {
     return entry.unfinished && entry.part.identity == identity && entry.belongs_to(shard);
   });
-  if (shard.count > 1) return;
+}
+
+void SweepLayout::remove_unfinished_tables() const {
   for (const fs::path& file : entries_of(dir)) {
     const fs::path target = dir / unfinished_commit_target(file);
     if (target == csv || target == table) remove_file(file);

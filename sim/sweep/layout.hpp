@@ -35,10 +35,13 @@ struct SweepLayout {
   // Recent parts come first: their rows move to the others, so a reader that keeps this order misses none.
   std::vector<SweepPart> parts() const;
 
+  bool holds_sweep() const;
+
   // All but the parts and runs that belong to the other shards of this sweep.
   void remove_sweep(const std::string& identity, Shard shard) const;
   // What this shard's killed writers left half written.
   void remove_unfinished(const std::string& identity, Shard shard) const;
+  void remove_unfinished_tables() const;
   void remove_parts() const;
 };
 

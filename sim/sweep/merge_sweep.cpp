@@ -36,7 +36,7 @@ void name_missing_shards(const SweepLayout& layout, const SweepRows& by_run, con
 
 SweepOutcome merge_sweep(const fs::path& dir, const Notify& notify) {
   const SweepLayout layout(dir);
-  if (!fs::exists(layout.table) && layout.parts().empty()) refuse_folder_without_sweep(layout);
+  if (!layout.holds_sweep()) refuse_folder_without_sweep(layout);
   const FolderClaim claim(dir, kTablesClaim);
   const StoredSweep stored = read_stored_sweep(layout, {}, notify);
   if (!stored.header) refuse_folder_without_sweep(layout);
@@ -61,7 +61,7 @@ std::string StoredRun::likely_change() const {
 
 StoredRun find_stored_run(const fs::path& dir, std::int64_t run, const Notify& notify) {
   const SweepLayout layout(dir);
-  const StoredSweep stored = fs::is_directory(dir) ? read_stored_sweep(layout, {}, notify) : StoredSweep{};
+  const StoredSweep stored = layout.holds_sweep() ? read_stored_sweep(layout, {}, notify) : StoredSweep{};
   if (!stored.header) refuse_folder_without_sweep(layout);
   if (run < 0 || run >= std::ssize(stored.by_run)) {
     throw InputError(fmt::format("there is no run {}: the sweep in {} has runs 0 to {}", run, dir.string(),

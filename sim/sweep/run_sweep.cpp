@@ -36,8 +36,11 @@ class PreparedSweep {
     workload_ = survey->workload;
     const Attributes provenance{
         {"version", program_version()}, {"commit", program_commit()}, {"command_line", options.command_line}};
-    tables_.emplace(make_sweep_header(configuration, fs::absolute(options.config_file).parent_path(), inputs_.files(),
-                                      std::move(survey->metrics), provenance));
+    SweepHeader header =
+        make_sweep_header(configuration, fs::absolute(options.config_file).parent_path(), inputs_.files(), provenance);
+    header.model_sources.assign(survey->model_sources.begin(), survey->model_sources.end());
+    header.metrics = std::move(survey->metrics);
+    tables_.emplace(std::move(header));
     if (!dir_.empty()) check_sweep_folder(SweepLayout(dir_), tables_->header().identity, shard(), options.existing);
     options.inform(describe_size(plan));
   }

@@ -75,6 +75,9 @@ void write_sweep_tables(const SweepLayout& layout, const SweepTables& tables, Sw
     if (!by_run[run]) by_run[run] = std::make_shared<const SweepRow>(SweepRow{.run = run});
   }
   const Document document = tables.document(by_run);
+  layout.remove_unfinished_tables();
+  // A kill must not leave an earlier sweep.csv beside the new sweep.h5.
+  remove_file(layout.csv);
   write_document(layout.table, document, Checksum::kNo,
                  ArrayEncoder(nullptr, Compression::kCpu, threads).encode(document));
   commit_file(layout.csv, tables.csv(by_run));

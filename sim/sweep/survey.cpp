@@ -51,7 +51,7 @@ class Surveyor {
     if (failure_) std::rethrow_exception(failure_);
     std::map<std::int64_t, const std::vector<std::string>*> by_run;
     for (const auto& [names, run] : first_with_metrics_) by_run[run] = &names;
-    SweepSurvey survey{.workload = workload_};
+    SweepSurvey survey{.model_sources = model_sources_, .workload = workload_};
     for (const auto& [run, names] : by_run) {
       for (const std::string& name : *names) {
         if (std::ranges::find(survey.metrics, name) == survey.metrics.end()) survey.metrics.push_back(name);
@@ -72,6 +72,7 @@ class Surveyor {
 
     const std::lock_guard lock(mutex_);
     workload_.add(workload);
+    if (!scenario.model.source.empty()) model_sources_.insert(scenario.model.source);
     std::int64_t& first = first_with_metrics_.try_emplace(std::move(names), run).first->second;
     first = std::min(first, run);
   }
@@ -92,6 +93,7 @@ class Surveyor {
 
   std::mutex mutex_;
   std::exception_ptr failure_;
+  std::set<std::string> model_sources_;
   Workload workload_{.runs = 0};
   std::map<std::vector<std::string>, std::int64_t> first_with_metrics_;
 };

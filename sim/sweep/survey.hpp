@@ -1,6 +1,8 @@
 // Validates every point of a sweep before its first run, and learns on the way what the runs will need.
 #pragma once
 
+#include <set>
+
 #include "sim/sweep/hardware.hpp"
 #include "sim/sweep/input_cache.hpp"
 #include "sim/sweep/plan.hpp"
@@ -9,6 +11,7 @@ namespace simrun {
 
 struct SweepSurvey {
   std::vector<std::string> metrics;  // of all the models, in order of first appearance
+  std::set<std::string> model_sources;
   Workload workload;
 };
 

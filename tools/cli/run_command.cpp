@@ -82,6 +82,10 @@ SingleOutcome run_single(const Value& configuration, const RunArguments& argumen
       make_scenario(configuration, make_model_finder(configuration, console.warner(), console.informer()));
   const Config& config = scenario.config;
   check_output_folder(config, arguments.existing());
+  if (!config.output.dir.empty() && SweepLayout(config.output.dir).holds_sweep()) {
+    throw InputError(
+        fmt::format("output.dir: {} holds a sweep. Give a single run a folder of its own", config.output.dir.string()));
+  }
   if (!arguments.check) catch_stop_signals();
 
   const Inputs inputs = load_inputs(config, {.memory_limit = config.memory_limit, .notice = console.warner()});

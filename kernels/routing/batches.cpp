@@ -104,6 +104,13 @@ SearchResult search_in_batches(const SearchRequest& request, const PairList& pai
 SearchResult search_in_batches(const SearchRequest& request, const PairProduct& pairs) {
   const Index nodes = request.graph.out.nodes();
   const Offset sources = nodes < 2 ? 0 : pairs.sources.size();
+  if (request.options.ties == Ties::random && sources > 0 &&
+      request.searcher.takes_product(request.graph, request.options)) {
+    // Pairs draw by their place in the whole product, so it cannot be handed over in parts.
+    SearchResult whole(request.device);
+    request.searcher.search(request.graph, pairs, request.options, whole);
+    return whole;
+  }
   if (request.options.ties == Ties::split || sources == 0 ||
       request.searcher.takes_product(request.graph, request.options)) {
     return search_until_it_fits(request, sources, sources, [&](Offset first, Offset last, SearchResult& part) {

@@ -100,20 +100,13 @@ SearchResult search_share_of_product(const SearchRequest& request, Message& mess
   double unit = 0;
   bool by_source = false;
   message.take(by_source, unit, all_sources, source_factors, destination_factors);
-  const bool split = request.options.ties == Ties::split;
-  const Buffer<Index> sources(request.device, split ? dealt_sources(all_sources, share, shares) : all_sources);
+  const Buffer<Index> sources(request.device, by_source ? dealt_sources(all_sources, share, shares) : all_sources);
   const PairProduct product{sources.view(), source_factors.view(), destination_factors.view(), unit};
-  if (split) return search_in_batches(request, product);
-
-  // A pair draws by its place in the whole product, so that stays as it is.
-  const Index nodes = request.graph.out.nodes();
-  const Offset ends = by_source ? sources.size() : nodes;
-  const Offset first = ends * share / shares;
-  const Offset last = ends * (share + 1) / shares;
-  return search_in_batches(request, product,
-                           by_source
-                               ? ProductBlock{first, last, 0, nodes}
-                               : ProductBlock{0, sources.size(), static_cast<Index>(first), static_cast<Index>(last)});
+  if (by_source) return search_in_batches(request, product);
+  const Offset nodes = request.graph.out.nodes();
+  const auto first = static_cast<Index>(nodes * share / shares);
+  const auto last = static_cast<Index>(nodes * (share + 1) / shares);
+  return search_in_batches(request, product, {0, sources.size(), first, last});
 }
 
 void restore_path_order(const std::vector<Offset>& received_at, SearchResult& result) {
@@ -150,8 +143,11 @@ std::vector<Offset> write_search(const SearchRequest& request, const PairList& p
 }
 
 void write_search(const SearchRequest& request, const PairProduct& pairs, Message& message) {
+  // Under `random` a pair draws by its place in the whole product, so every rank needs all the sources.
+  const bool by_source = request.options.ties != Ties::random &&
+                         (divides_by_source(request) || request.searcher.takes_product(request.graph, request.options));
   write_graph(request, message);
-  message.put(PairsKind::kProduct, divides_by_source(request), pairs.unit);
+  message.put(PairsKind::kProduct, by_source, pairs.unit);
   message.put_from(request.device, pairs.sources);
   message.put_from(request.device, pairs.source_factors);
   message.put_from(request.device, pairs.destination_factors);

@@ -1,0 +1,1 @@
+simrun_test(shared_searcher SOURCES shared_searcher_test.cpp LIBRARIES simrun_mpi simrun_routing_checks)

@@ -55,8 +55,9 @@ struct Brokerage {
     Index least_used = kNone;
     double least_load = math::kInfinity;
     for (const Arc arc : agent.arcs()) {
+      if (arc.load() >= least_load) continue;  // one direction rules most edges out, and is quicker to read
       const double load = arc.edge().load();
-      if (arc.to().degree() > 2 && load < least_load) {
+      if (load < least_load && arc.to().degree() > 2) {
         least_used = arc.edge().index();
         least_load = load;
       }

@@ -7,7 +7,7 @@ endif()
 simrun_library(cuda
   SOURCES cuda_device.cpp planner.cpp searcher.cpp survey.cpp
           bits.cu distances.cu gather_paths.cu groups.cu labels.cu meet.cu participation.cu path_search.cu
-          primitives.cu small_bits.cu source_search.cu split_block.cu split_lanes.cu thread_baseline.cu tree_block.cu
+          primitives.cu publish.cu small_bits.cu source_search.cu split_block.cu split_lanes.cu thread_baseline.cu tree_block.cu
   PUBLIC simrun_kernels
   PRIVATE CUDA::cudart_static fmt::fmt ${CMAKE_DL_LIBS})
 string(REPLACE ";" " " architectures "${CMAKE_CUDA_ARCHITECTURES}")

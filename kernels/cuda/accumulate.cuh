@@ -40,7 +40,7 @@ __global__ void __launch_bounds__(1024, 1)
     accumulate_kernel(const __grid_constant__ SourceJob job, WorkspaceHomes homes) {
   const Terrain terrain{job.graph.out, job.graph.in, job.graph.directed, job.graph.through};
   const Space space = homes.workspace<Space, kShared>(job.graph.out.nodes());
-  Index* round_starts = homes.rounds(job.graph.out.nodes());
+  const RoundStarts round_starts = homes.rounds(job.graph.out.nodes());
   PairTotals totals;
   for (Index group = blockIdx.x; group < job.groups.count; group += gridDim.x) {
     const Index source = job.groups.roots[group];
@@ -51,9 +51,8 @@ __global__ void __launch_bounds__(1024, 1)
     }
     if constexpr (Rule::kListed) Rule::prepare(job, group, space);
     Units sent = 0;
-    Index first = round_starts[rounds - 1];
     for (Index round = rounds - 1, last = round_starts[rounds]; round >= 0; --round) {
-      const Index next_first = round_starts[max(round - 1, 0)];  // early, as it comes from global memory
+      const Index first = round_starts[round];
       for (Index place = first + threadIdx.x; place < last; place += blockDim.x) {
         const Index node = space.order[place];
         const Units amount = Rule::carry_back(job, terrain, source, space, node);
@@ -64,7 +63,6 @@ __global__ void __launch_bounds__(1024, 1)
       }
       __syncthreads();
       last = first;
-      first = next_first;
     }
     if (job.endpoints && sent != 0) atomic_add(job.node_loads[source], sent);
   }

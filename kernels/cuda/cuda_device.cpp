@@ -3,7 +3,6 @@
 #include <nvtx3/nvToolsExt.h>
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 #include <stdexcept>
 
@@ -11,8 +10,6 @@
 
 namespace simrun {
 namespace {
-
-constexpr std::size_t kPinnedBytes = std::size_t{64} << 10;
 
 void* take_gpu_memory(std::size_t bytes) {
   void* block = nullptr;
@@ -105,13 +102,26 @@ CudaDevice::CudaDevice(int ordinal, std::size_t memory_limit)
   constexpr std::size_t kMostStaticShared = 2048;
   shared_limit_ = gpu_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, ordinal) - kMostStaticShared;
   check_cuda(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");
-  check_cuda(cudaMallocHost(&pinned_, kPinnedBytes), "allocating pinned memory");
+  check_cuda(cudaMallocHost(reinterpret_cast<void**>(&mailbox_), sizeof(Mailbox)), "allocating pinned memory");
+  mailbox_->ticket = 0;
 }
 
 CudaDevice::~CudaDevice() {
   cudaStreamSynchronize(stream_);
-  cudaFreeHost(pinned_);
+  cudaFreeHost(mailbox_);
   cudaStreamDestroy(stream_);
+}
+
+Offset CudaDevice::resident_blocks(const void* kernel, int threads, std::size_t shared_bytes) {
+  const auto [known, is_new] = occupancies_.try_emplace({kernel, threads, shared_bytes}, 0);
+  if (is_new) {
+    check_cuda(
+        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(shared_limit_)),
+        "preparing a kernel");
+    check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&known->second, kernel, threads, shared_bytes),
+               "sizing a kernel");
+  }
+  return Offset{known->second} * multiprocessors_;
 }
 
 std::string CudaDevice::hardware() const { return survey_gpus().gpus.at(ordinal_).name; }
@@ -124,10 +134,9 @@ void CudaDevice::copy_in(void* to, const void* from_host, std::size_t bytes) {
 
 void CudaDevice::copy_out(void* to_host, const void* from, std::size_t bytes) {
   if (bytes == 0) return;
-  void* landing = bytes <= kPinnedBytes ? pinned_ : to_host;
-  check_cuda(cudaMemcpyAsync(landing, from, bytes, cudaMemcpyDeviceToHost, stream_), "copying from the GPU");
+  if (bytes <= Mailbox::kBytes) return publish(to_host, from, bytes);
+  check_cuda(cudaMemcpyAsync(to_host, from, bytes, cudaMemcpyDeviceToHost, stream_), "copying from the GPU");
   synchronize();
-  if (landing != to_host) std::memcpy(to_host, landing, bytes);
 }
 
 void CudaDevice::copy(void* to, const void* from, std::size_t bytes) {

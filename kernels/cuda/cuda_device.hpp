@@ -3,6 +3,9 @@
 
 #include <cuda_runtime_api.h>
 
+#include <map>
+#include <tuple>
+
 #include "kernels/cuda/planner.hpp"
 #include "kernels/device.hpp"
 #include "kernels/memory_pool.hpp"
@@ -11,6 +14,13 @@ namespace simrun {
 
 // Throws with the error's name and meaning, and with what was being done.
 void check_cuda(cudaError_t error, const char* doing);
+
+// Pinned host memory that the GPU writes to.
+struct Mailbox {
+  static constexpr std::size_t kBytes = std::size_t{32} << 10;
+  std::uint64_t ticket;
+  alignas(64) char content[kBytes];
+};
 
 class CudaDevice final : public Device {
  public:
@@ -23,6 +33,8 @@ class CudaDevice final : public Device {
   int multiprocessors() const { return multiprocessors_; }
   // The most dynamic shared memory that a kernel may ask for.
   std::size_t shared_limit() const { return shared_limit_; }
+  // How many blocks run at once. Also lifts the kernel's limit on shared memory, so call it before a launch.
+  Offset resident_blocks(const void* kernel, int threads, std::size_t shared_bytes);
   // These outlive a run, so that the runs of a sweep share what the first one measured.
   Planner& path_planner() { return path_planner_; }
   Planner& split_planner() { return split_planner_; }
@@ -63,12 +75,15 @@ class CudaDevice final : public Device {
   void check_launch(int cuda_error) override;
 
  private:
+  void publish(void* to_host, const void* from, std::size_t bytes);
+
   int ordinal_;
   MemoryPool pool_;
   int multiprocessors_ = 0;
   std::size_t shared_limit_ = 0;
   cudaStream_t stream_ = nullptr;
-  void* pinned_ = nullptr;  // small results arrive sooner through pinned memory
+  Mailbox* mailbox_ = nullptr;
+  std::map<std::tuple<const void*, int, std::size_t>, int> occupancies_;
   Planner path_planner_;
   Planner split_planner_;
 };

@@ -67,7 +67,7 @@ __global__ void __launch_bounds__(1024, 1)
   const Space space = homes.workspace<Space, kShared>(graph.out.nodes());
   for (Index group = blockIdx.x; group < groups.count; group += gridDim.x) {
     const Index root = groups.roots[group];
-    Index* rounds = homes.rounds(graph.out.nodes());
+    const RoundStarts rounds = homes.rounds(graph.out.nodes());
     if (!job.at_random) {
       settle<NoTally<Space>>(terrain, root, space, rounds);
       note_lowest_arcs(terrain, root, space);

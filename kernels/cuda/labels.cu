@@ -212,7 +212,7 @@ void trace_by_labels(CudaDevice& gpu, const PathJob& job) {
   for_each(gpu, nodes, PackNeighbours{job.graph.out, packed.data()});
 
   // A level of a planar graph holds about the square root of its nodes.
-  const int capacity = std::clamp(static_cast<int>(knob("K_QUEUE", 2) * std::sqrt(nodes)), 512, 4096);
+  const int capacity = std::clamp(static_cast<int>(2 * std::sqrt(nodes)), 512, 4096);
   const bool narrow = nodes <= 65536;
   const std::size_t queue_bytes = 2 * capacity * (narrow ? sizeof(std::uint16_t) : sizeof(Index));
   const std::size_t label_bytes = Labels::words_for(nodes) * sizeof(unsigned);
@@ -220,9 +220,8 @@ void trace_by_labels(CudaDevice& gpu, const PathJob& job) {
   const auto kernel = narrow   ? labels_kernel<std::uint16_t, true>
                       : shared ? labels_kernel<Index, true>
                                : labels_kernel<Index, false>;
-  const Grid grid =
-      grid_for_searches(gpu, kernel, job.groups.count, static_cast<int>(knob("K_LABEL", shared ? 64 : 256)),
-                        queue_bytes + (shared ? label_bytes : 0), nodes * sizeof(Index) + label_bytes);
+  const Grid grid = grid_for_searches(gpu, kernel, job.groups.count, shared ? 64 : 256,
+                                      queue_bytes + (shared ? label_bytes : 0), nodes * sizeof(Index) + label_bytes);
   Buffer<Index> spill(gpu, grid.blocks * nodes);
   Buffer<unsigned> global_labels(gpu, shared ? 0 : grid.blocks * Labels::words_for(nodes));
   launch(gpu, kernel, grid, LabelSearch{job, packed.data(), capacity, spill.data(), global_labels.data()});

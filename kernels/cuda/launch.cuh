@@ -2,15 +2,18 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "kernels/cuda/cuda_device.hpp"
 
 namespace simrun {
 
-inline double knob(const char* name, double usual) {
-  const char* text = std::getenv(name);
-  return text == nullptr ? usual : std::atof(text);
+// For __launch_bounds__, which must not ask for more threads than the architecture holds.
+constexpr int resident_at_most(int blocks, int threads) {
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+  return std::min(blocks, 2048 / threads);
+#else
+  return std::min(blocks, 1024 / threads);
+#endif
 }
 
 struct Grid {
@@ -28,15 +31,9 @@ void launch(CudaDevice& gpu, void (*kernel)(Parameters...), const Grid& grid, co
   gpu.check_launch(cudaGetLastError());
 }
 
-// How many blocks run at once. Also lifts the kernel's limit on shared memory, so call it before a launch.
 template <class... Parameters>
 Offset resident_blocks(CudaDevice& gpu, void (*kernel)(Parameters...), int threads, std::size_t shared_bytes) {
-  check_cuda(
-      cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(gpu.shared_limit())),
-      "preparing a kernel");
-  int each = 0;
-  check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, threads, shared_bytes), "sizing a kernel");
-  return Offset{each} * gpu.multiprocessors();
+  return gpu.resident_blocks(reinterpret_cast<const void*>(kernel), threads, shared_bytes);
 }
 
 // How many items of scratch memory to take: at least one, and few enough to leave room for the results.
@@ -54,8 +51,7 @@ Grid grid_for_searches(CudaDevice& gpu, void (*kernel)(Parameters...), Offset se
   constexpr int kMostThreads = 1024;
   const Offset wanted = affordable(gpu, scratch_bytes_each, searches);
   Grid grid{std::min(wanted, resident_blocks(gpu, kernel, fewest_threads, shared_bytes)), fewest_threads, shared_bytes};
-  while (grid.threads < knob("K_MOST", kMostThreads) &&
-         resident_blocks(gpu, kernel, 2 * grid.threads, shared_bytes) >= grid.blocks) {
+  while (grid.threads < kMostThreads && resident_blocks(gpu, kernel, 2 * grid.threads, shared_bytes) >= grid.blocks) {
     grid.threads *= 2;
   }
   return grid;

@@ -15,6 +15,10 @@
 namespace simrun {
 namespace {
 
+constexpr int kMeetWarps = kMeetThreads / kWarp;
+// Sizes, as powers of two, that let eight blocks share a multiprocessor.
+constexpr int kBallBits = 12;
+constexpr int kNearTrailBits = 7;
 // With more sources than this, one whole search from the destination costs less.
 constexpr Index kMostSources = 2048;
 
@@ -37,11 +41,8 @@ struct Trail {
 };
 
 struct MeetSizes {
-  int ball_bits;
   int depth_bits;
-  int near_trail_bits;
   int far_trail_bits;
-  float budget_factor;
 };
 
 // The arc at which a trail meets the ball, `hops` from the source.
@@ -180,16 +181,14 @@ __device__ __forceinline__ void trace_pair(const PathJob& job, Index pair, Index
   }
 }
 
-template <int kMeetThreads, int kResident>
-__global__ void __launch_bounds__(kMeetThreads, kResident / kMeetThreads)
+__global__ void __launch_bounds__(kMeetThreads, 1024 / kMeetThreads)
     meet_kernel(PathJob job, MeetSizes sizes, char* far_trails) {
-  constexpr int kMeetWarps = kMeetThreads / kWarp;
   __shared__ Index handed_out;
   extern __shared__ uint4 meet_memory[];
-  const DepthTable table{reinterpret_cast<unsigned*>(meet_memory), sizes.ball_bits, sizes.depth_bits};
+  const DepthTable table{reinterpret_cast<unsigned*>(meet_memory), kBallBits, sizes.depth_bits};
   // The trails reuse the memory that growing the ball needed.
   char* rest = reinterpret_cast<char*>(table.slots + table.size());
-  const Trail near(rest + warp_index() * Trail::bytes(sizes.near_trail_bits), sizes.near_trail_bits);
+  const Trail near(rest + warp_index() * Trail::bytes(kNearTrailBits), kNearTrailBits);
   const Trail far(far_trails + (blockIdx.x * kMeetWarps + warp_index()) * Trail::bytes(sizes.far_trail_bits),
                   sizes.far_trail_bits);
   for (Index group = blockIdx.x; group < job.groups.count; group += gridDim.x) {
@@ -200,13 +199,11 @@ __global__ void __launch_bounds__(kMeetThreads, kResident / kMeetThreads)
       continue;
     }
     // A ball of b arcs leaves each source about arcs / b to scan, and the sum is least near this b.
-    const auto budget =
-        static_cast<int>(sizes.budget_factor * sqrtf(static_cast<float>(job.graph.in.arcs()) * sources));
+    const auto budget = static_cast<int>(sqrtf(static_cast<float>(job.graph.in.arcs()) * sources));
     const Index destination = job.groups.roots[group];
     __syncthreads();
     if (threadIdx.x == 0) handed_out = kMeetWarps;
-    const Ball ball =
-        grow_ball(job.graph.in, destination, budget, table, *reinterpret_cast<BallScratch<kMeetThreads>*>(rest));
+    const Ball ball = grow_ball(job.graph.in, destination, budget, table, *reinterpret_cast<BallScratch*>(rest));
     for (Index member = warp_index(); member < sources;) {
       trace_pair(job, job.groups.pairs[first + member], destination, table, ball, near, far);
       member = from_lane(lane_index() == 0 ? atomicAdd(&handed_out, 1) : 0, 0);
@@ -214,36 +211,21 @@ __global__ void __launch_bounds__(kMeetThreads, kResident / kMeetThreads)
   }
 }
 
-template <int kMeetThreads, int kResident>
-void launch_meet(CudaDevice& gpu, const PathJob& job) {
-  constexpr int kMeetWarps = kMeetThreads / kWarp;
-  const auto meet_kernel = simrun::meet_kernel<kMeetThreads, kResident>;
+}  // namespace
+
+void trace_by_meet(CudaDevice& gpu, const PathJob& job) {
+  const Phase phase(gpu, "meet");
   const Index nodes = job.graph.out.nodes();
-  const MeetSizes sizes{.ball_bits = static_cast<int>(knob("K_BALL", 12)),
-                        .depth_bits = std::min(8, 32 - bits_for(Offset{nodes} + 1)),
-                        .near_trail_bits = static_cast<int>(knob("K_NEAR", 7)),
-                        .far_trail_bits = std::clamp(bits_for(nodes) / 2 + 2, 8, 13),
-                        .budget_factor = static_cast<float>(knob("K_BUDGET", 1))};
+  const MeetSizes sizes{.depth_bits = std::min(8, 32 - bits_for(Offset{nodes} + 1)),
+                        .far_trail_bits = std::clamp(bits_for(nodes) / 2 + 2, 8, 13)};
   const std::size_t shared_bytes =
-      (sizeof(unsigned) << sizes.ball_bits) +
-      std::max(sizeof(BallScratch<kMeetThreads>), kMeetWarps * Trail::bytes(sizes.near_trail_bits));
+      (sizeof(unsigned) << kBallBits) + std::max(sizeof(BallScratch), kMeetWarps * Trail::bytes(kNearTrailBits));
   const std::size_t far_bytes = kMeetWarps * Trail::bytes(sizes.far_trail_bits);
   const Offset blocks =
       affordable(gpu, far_bytes,
                  std::min<Offset>(job.groups.count, resident_blocks(gpu, meet_kernel, kMeetThreads, shared_bytes)));
   Buffer<char> far_trails(gpu, blocks * static_cast<Offset>(far_bytes));
   launch(gpu, meet_kernel, {blocks, kMeetThreads, shared_bytes}, job, sizes, far_trails.data());
-}
-
-}  // namespace
-
-void trace_by_meet(CudaDevice& gpu, const PathJob& job) {
-  const Phase phase(gpu, "meet");
-  const double t = knob("K_T", 128);
-  if (t == 64) launch_meet<64, 1024>(gpu, job);
-  if (t == 128) launch_meet<128, 1024>(gpu, job);
-  if (t == 129) launch_meet<128, 1536>(gpu, job);
-  if (t == 256) launch_meet<256, 1024>(gpu, job);
 }
 
 }  // namespace simrun

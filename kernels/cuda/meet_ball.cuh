@@ -8,6 +8,7 @@
 
 namespace simrun {
 
+inline constexpr int kMeetThreads = 128;
 inline constexpr unsigned kEmptySlot = 0xFFFFFFFF;
 
 __device__ inline unsigned first_slot(Index node, int slot_bits) {
@@ -54,7 +55,6 @@ struct Ball {
   bool complete;  // no node outside can reach the destination
 };
 
-template <int kMeetThreads>
 struct BallScratch {
   static constexpr int kNodesAThread = 4;
   static constexpr int kWidest = kMeetThreads * kNodesAThread;
@@ -64,14 +64,13 @@ struct BallScratch {
   // The frontier's arcs are numbered in a row: node i has those below ends[i], and number e is arc shifts[i] + e.
   int ends[kWidest];
   Index shifts[kWidest];
-  typename Scan::TempStorage scan;
+  Scan::TempStorage scan;
   int found;
 };
 
 // Returns the number of the frontier's arcs.
-template <int kMeetThreads>
-__device__ int number_arcs(const Adjacency& in, int width, BallScratch<kMeetThreads>& scratch) {
-  constexpr int kEach = BallScratch<kMeetThreads>::kNodesAThread;
+__device__ inline int number_arcs(const Adjacency& in, int width, BallScratch& scratch) {
+  constexpr int kEach = BallScratch::kNodesAThread;
   Index lasts[kEach];
   int ends[kEach];
 #pragma unroll
@@ -81,7 +80,7 @@ __device__ int number_arcs(const Adjacency& in, int width, BallScratch<kMeetThre
     ends[i] = place < width ? lasts[i] - in.offsets[scratch.frontier[place]] : 0;
   }
   int total = 0;
-  typename BallScratch<kMeetThreads>::Scan(scratch.scan).InclusiveSum(ends, ends, total);
+  BallScratch::Scan(scratch.scan).InclusiveSum(ends, ends, total);
 #pragma unroll
   for (int i = 0; i < kEach; ++i) {
     const int place = threadIdx.x * kEach + i;
@@ -93,9 +92,8 @@ __device__ int number_arcs(const Adjacency& in, int width, BallScratch<kMeetThre
 }
 
 // A thread takes a short run of arcs, so that one search for their node serves several loads in flight.
-template <int kMeetThreads>
-__device__ void add_level(const Adjacency& in, int width, int arcs, int depth, const DepthTable& table,
-                          BallScratch<kMeetThreads>& scratch) {
+__device__ inline void add_level(const Adjacency& in, int width, int arcs, int depth, const DepthTable& table,
+                                 BallScratch& scratch) {
   constexpr int kLongestRun = 4;
   const int run = min(kLongestRun, (arcs + kMeetThreads - 1) / kMeetThreads);
   for (int first = threadIdx.x * run; first < arcs; first += kMeetThreads * run) {
@@ -117,15 +115,14 @@ __device__ void add_level(const Adjacency& in, int width, int arcs, int depth, c
     int next = atomicAdd(&scratch.found, __popc(fresh));
 #pragma unroll
     for (int i = 0; i < kLongestRun; ++i) {
-      if ((fresh >> i & 1) != 0 && next < BallScratch<kMeetThreads>::kWidest) scratch.frontier[next++] = nodes[i];
+      if ((fresh >> i & 1) != 0 && next < BallScratch::kWidest) scratch.frontier[next++] = nodes[i];
     }
   }
 }
 
 // Must follow a barrier, and ends with one. No level is added that has more than `budget` arcs.
-template <int kMeetThreads>
-__device__ Ball grow_ball(const Adjacency& in, Index destination, int budget, const DepthTable& table,
-                          BallScratch<kMeetThreads>& scratch) {
+__device__ inline Ball grow_ball(const Adjacency& in, Index destination, int budget, const DepthTable& table,
+                                 BallScratch& scratch) {
   empty_slots(table.slots, table.size(), threadIdx.x, kMeetThreads);
   __syncthreads();
   if (threadIdx.x == 0) {
@@ -135,7 +132,7 @@ __device__ Ball grow_ball(const Adjacency& in, Index destination, int budget, co
   int room = table.size() / 4 * 3;
   int width = 1;
   int radius = 0;
-  while (width > 0 && width <= min(BallScratch<kMeetThreads>::kWidest, budget) && radius + 1 < 1 << table.depth_bits) {
+  while (width > 0 && width <= min(BallScratch::kWidest, budget) && radius + 1 < 1 << table.depth_bits) {
     const int arcs = number_arcs(in, width, scratch);
     if (arcs > min(budget, room)) break;
     if (threadIdx.x == 0) scratch.found = 0;

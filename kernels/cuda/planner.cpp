@@ -66,9 +66,14 @@ Trial Planner::extrapolate(const Candidate& candidate, const Run& run) {
     Trial trial = run(candidate.method, searches);
     trial_seconds_ += trial.seconds;
     const auto telling = [&] { return trial.seconds >= kTellingSeconds || searches >= shape_.searches; };
-    if (telling() && (trial.seconds < kColdSeconds || searches == candidate.fewest_searches)) {
-      trial = run(candidate.method, searches);
-      trial_seconds_ += trial.seconds;
+    // The fastest of a few runs is the one least disturbed.
+    const int repeats = trial.seconds < 2 * kTellingSeconds                                     ? 2
+                        : trial.seconds < kColdSeconds || searches == candidate.fewest_searches ? 1
+                                                                                                : 0;
+    for (int repeat = 0; repeat < repeats && telling(); ++repeat) {
+      const double seconds = run(candidate.method, searches).seconds;
+      trial_seconds_ += seconds;
+      trial.seconds = std::min(trial.seconds, seconds);
     }
     if (telling() && trial.share > 0) return {trial.seconds / trial.share, 1, trial.left_over};
   }

@@ -41,21 +41,21 @@ struct PathCount {
   }
 };
 
-// Appends the neighbours for which due(i) holds to a list. All are asked before any answer is needed, and one
-// atomic makes room for them.
-template <class Batch, class Due>
-__device__ __forceinline__ void enlist_where(const Batch& batch, Index* list, int& size, const Due& due) {
-  bool chosen[Batch::kSize];
+// Appends the neighbours for which ask(i) gives `due`, which is not 0, to a list. All are asked before any answer is
+// looked at, so that their atomics overlap, and one more makes room for them.
+template <class Batch, class Ask>
+__device__ __forceinline__ void enlist_where(const Batch& batch, Index* list, int& size, Index due, const Ask& ask) {
+  Index answers[Batch::kSize];
 #pragma unroll
-  for (int i = 0; i < Batch::kSize; ++i) chosen[i] = i < batch.count && due(i);
+  for (int i = 0; i < Batch::kSize; ++i) answers[i] = i < batch.count ? ask(i) : 0;
   int count = 0;
 #pragma unroll
-  for (int i = 0; i < Batch::kSize; ++i) count += chosen[i];
+  for (int i = 0; i < Batch::kSize; ++i) count += answers[i] == due;
   if (count == 0) return;
   list += atomicAdd(&size, count);
 #pragma unroll
   for (int i = 0; i < Batch::kSize; ++i) {
-    if (chosen[i]) *list++ = batch.neighbours[i];
+    if (answers[i] == due) *list++ = batch.neighbours[i];
   }
 }
 
@@ -104,7 +104,7 @@ __device__ void find_weighted_distances(const Terrain& terrain, Index root, cons
       if (own > limit && newly_listed(node, own)) next[atomicAdd(&next_size, 1)] = node;
       if (own > limit || !terrain.passable(node, root)) continue;
       space.each_batch(terrain.away, node, [&](const typename Space::Batch& batch) {
-        enlist_where(batch, next, next_size, [&](int i) {
+        enlist_where(batch, next, next_size, true, [&](int i) {
           const std::int64_t offer = own + batch.lengths[i];
           if (offer >= batch.distances[i]) return false;
           atomic_min(space.distances[batch.neighbours[i]], offer);
@@ -132,13 +132,13 @@ __device__ __forceinline__ bool finish_node(const Terrain& terrain, Index root, 
   if (!terrain.passable(node, root)) return tally.store(space);
   const auto own = space.distances[node];
   space.each_batch(terrain.away, node, [&](const typename Space::Batch& batch) {
-    enlist_where(batch, next, next_size, [&](int i) {
+    constexpr Index kDue = Space::kWeighted ? 1 : std::numeric_limits<Index>::max();
+    enlist_where(batch, next, next_size, kDue, [&](int i) {
       const Index neighbour = batch.neighbours[i];
       if constexpr (Space::kWeighted) {
-        return batch.distances[i] == own + batch.lengths[i] && atomicSub(&space.waiting_for[neighbour], 1) == 1;
+        return batch.distances[i] == own + batch.lengths[i] ? atomicSub(&space.waiting_for[neighbour], 1) : 0;
       } else {
-        return batch.distances[i] == Space::kUnreached &&
-               atomicMin(&space.distances[neighbour], own + 1) == Space::kUnreached;
+        return batch.distances[i] == Space::kUnreached ? atomicMin(&space.distances[neighbour], own + 1) : 0;
       }
     });
 #pragma unroll
@@ -152,7 +152,7 @@ __device__ __forceinline__ bool finish_node(const Terrain& terrain, Index root, 
 
 template <class Tally, class Space>
 __device__ __forceinline__ Index tally_in_rounds(const Terrain& terrain, Index root, const Space& space,
-                                                 Index* round_starts, RoundCounters& shared) {
+                                                 const RoundStarts& round_starts, RoundCounters& shared) {
   for (Index node = threadIdx.x; node < terrain.away.nodes(); node += blockDim.x) {
     if constexpr (Space::kWeighted) {
       Index tight = 0;
@@ -166,7 +166,8 @@ __device__ __forceinline__ Index tally_in_rounds(const Terrain& terrain, Index r
   }
   if (threadIdx.x == 0) {
     space.order[0] = root;
-    round_starts[0] = shared.sizes[0] = shared.sizes[1] = 0;
+    round_starts.set(0, 0);
+    shared.sizes[0] = shared.sizes[1] = 0;
   }
   __syncthreads();
   bool failed = false;
@@ -175,7 +176,7 @@ __device__ __forceinline__ Index tally_in_rounds(const Terrain& terrain, Index r
     int& next_size = shared.sizes[round % 3];
     if (threadIdx.x == 0) {
       shared.sizes[(round + 1) % 3] = 0;
-      round_starts[round + 1] = last;
+      round_starts.set(round + 1, last);
     }
     for (Index place = first + threadIdx.x; place < last; place += blockDim.x) {
       failed |= !finish_node<Tally>(terrain, root, space, space.order[place], space.order + last, next_size);
@@ -190,7 +191,8 @@ __device__ __forceinline__ Index tally_in_rounds(const Terrain& terrain, Index r
 // Begins and ends with a barrier. Returns the number of rounds, or kNone if a tally failed. Round r is
 // order[round_starts[r]] up to order[round_starts[r + 1] - 1]. With weights and no tally there are none.
 template <class Tally, class Space>
-__device__ __forceinline__ Index settle(const Terrain& terrain, Index root, const Space& space, Index* round_starts) {
+__device__ __forceinline__ Index settle(const Terrain& terrain, Index root, const Space& space,
+                                        const RoundStarts& round_starts) {
   __shared__ RoundCounters shared;
   __syncthreads();
   if constexpr (Space::kWeighted) find_weighted_distances(terrain, root, space, shared);

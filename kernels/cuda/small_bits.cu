@@ -12,6 +12,8 @@ namespace simrun {
 namespace {
 
 constexpr int kSmallTile = 16;
+constexpr int kSmallThreads = 1024;
+constexpr int kSmallBlocks = resident_at_most(2, kSmallThreads);
 constexpr unsigned kLowBits = 0x55555555;
 
 // Sets the low bit of each label that is 0.
@@ -72,7 +74,7 @@ __device__ void walk_tile(const PathJob& job, Index first_member, Index last_mem
   }
 }
 
-__global__ void __launch_bounds__(1024, 2)
+__global__ void __launch_bounds__(kSmallThreads, kSmallBlocks)
     small_bits_kernel(const __grid_constant__ PathJob job, Span<const unsigned> edges, Index tile_size) {
   extern __shared__ unsigned tile_words[];
   const Index first = static_cast<Index>(blockIdx.x) * tile_size;
@@ -115,7 +117,7 @@ struct ListEdges {
 bool suits_small_bits(const CudaDevice& gpu, const PathJob& job) {
   const Index nodes = job.graph.out.nodes();
   return !job.graph.directed && nodes <= 1 << 16 && nodes * sizeof(unsigned) <= gpu.shared_limit() &&
-         job.groups.count >= gpu.multiprocessors() && knob("K_SMALL", 1) != 0;
+         job.groups.count >= gpu.multiprocessors();
 }
 
 void trace_by_small_bits(CudaDevice& gpu, const PathJob& job) {
@@ -129,9 +131,8 @@ void trace_by_small_bits(CudaDevice& gpu, const PathJob& job) {
   const Offset tiles_each = ceil_div(job.groups.count, kSmallTile * processors);
   const auto tile_size = static_cast<Index>(ceil_div(job.groups.count, tiles_each * processors));
   const Offset tiles = ceil_div(job.groups.count, tile_size);
-  Grid grid = grid_for_searches(gpu, small_bits_kernel, tiles, static_cast<int>(knob("K_SMALLT", 256)),
-                                out.nodes() * sizeof(unsigned), 0);
-  grid.blocks = tiles;
+  const Grid grid{tiles, kSmallThreads, out.nodes() * sizeof(unsigned)};
+  resident_blocks(gpu, small_bits_kernel, grid.threads, grid.shared_bytes);
   launch(gpu, small_bits_kernel, grid, job, edges.view(), tile_size);
 }
 

@@ -35,16 +35,33 @@ struct SplitRule {
     const Count count = space.values[node];
     Count onward(0);
     bool passed = false;
-    space.each_further(terrain, source, node, [&](Index arc, Index further) {
-      if (kListed && space.amounts[further] == 0) return;
-      const Count share = space.values[further];
-      onward = onward + share;
-      passed = true;
-      atomic_add(job.arc_loads[arc], to_units(count * share));
-    });
+    // A level waits for its busiest node, so what comes from global memory is asked for first, and a batch's
+    // arcs are worked out side by side, with shares of 0 for those that are not tight.
+    const double factor = kListed ? 0 : job.product.destination_factor(node);
+    const auto own = space.distances[node];
+    const auto add_batch = [&](const typename Space::Batch& batch) {
+      Units loads[Space::Batch::kSize];
+#pragma unroll
+      for (int i = 0; i < Space::Batch::kSize; ++i) {
+        const bool used = i < batch.count && batch.distances[i] == own + batch.lengths[i] &&
+                          (!kListed || space.amounts[batch.neighbours[i]] != 0);
+        const Count share = used ? space.values[batch.neighbours[i]] : Count(0);
+        onward = onward + share;
+        passed |= used;
+        loads[i] = to_units(count * share);
+      }
+      Units* arc_loads = job.arc_loads + batch.first;
+#pragma unroll
+      for (int i = 0; i < Space::Batch::kSize; ++i) {
+        if (loads[i] != 0) atomic_add(arc_loads[i], loads[i]);
+      }
+    };
+    if (terrain.passable(node, source)) space.each_batch(terrain.away, node, add_batch);
     const bool is_end = kListed ? space.amounts[node] != 0 : node != source;
     if (!is_end && !passed) return 0;
-    const Units amount = !is_end ? 0 : kListed ? space.amounts[node] - kOnAPath : job.product.amount(source, node);
+    const Units amount = !is_end   ? 0
+                         : kListed ? space.amounts[node] - kOnAPath
+                                   : job.product.amount_by_factor(source, factor);
     if (kListed) space.amounts[node] = kOnAPath;
     const Count passing = count * onward;
     space.values[node] = (Count(static_cast<double>(amount)) + passing) / count;

@@ -16,6 +16,9 @@ namespace {
 
 constexpr int kLanesThreads = 128;
 constexpr int kLanesWarps = kLanesThreads / kWarp;
+// Resident blocks a multiprocessor. These kernels wait on memory, so more warps repay fewer registers.
+constexpr int kCountBlocks = resident_at_most(12, kLanesThreads);
+constexpr int kShareBlocks = resident_at_most(10, kLanesThreads);
 constexpr int kDeepestLevel = 64;
 constexpr Index kArcsATask = 256;
 constexpr int kTotalsCopies = 32;  // spreads the atomics
@@ -130,7 +133,7 @@ __global__ void seed_sources(SourceJob job, Batches batches, unsigned* level) {
   batches.rows[place * kWarp + threadIdx.x] = 1;
 }
 
-__global__ void __launch_bounds__(kLanesThreads)
+__global__ void __launch_bounds__(kLanesThreads, kCountBlocks)
     count_level(Adjacency in, Span<const Index> tasks, Batches batches, const unsigned* before, unsigned* level,
                 Index* grew, Index* too_many) {
   const Task task(in, tasks);
@@ -181,7 +184,7 @@ __global__ void place_listed(SourceJob job, Batches batches, const __grid_consta
 // With a list, a node leaves its level's mask for sources that have no path through or to it, so that the
 // next level skips it.
 template <bool kListed>
-__global__ void __launch_bounds__(kLanesThreads)
+__global__ void __launch_bounds__(kLanesThreads, kShareBlocks)
     share_level(const __grid_constant__ SourceJob job, Span<const Index> tasks, Batches batches, Index depth,
                 unsigned* level, const unsigned* further, LevelTotals* totals) {
   const Task task(job.graph.out, tasks);
@@ -342,11 +345,11 @@ bool split_by_lanes(CudaDevice& gpu, const SourceJob& job, PairTotals& totals) {
   Buffer<Index> groups(gpu, job.groups.count);
   for_each(gpu, groups.size(),
            KeyByLandmark{job.graph.out, job.groups.roots, bits_for(nodes), keys.data(), groups.data()});
-  if (knob("K_SORT", 1) != 0) gpu.sort(keys.span(), groups.span(), 2 * bits_for(nodes));
+  gpu.sort(keys.span(), groups.span(), 2 * bits_for(nodes));
 
   LaneSearch lanes(gpu, job);
   constexpr Offset kMostBatches = 4096;
-  const Offset at_once = kWarp * affordable(gpu, batch_bytes, static_cast<Offset>(knob("K_BATCHES", kMostBatches)));
+  const Offset at_once = kWarp * affordable(gpu, batch_bytes, kMostBatches);
   for (Offset first = 0; first < groups.size(); first += at_once) {
     if (!lanes.search(groups.view().slice(first, std::min(first + at_once, groups.size())))) return false;
   }

@@ -128,6 +128,16 @@ struct Workspace {
   }
 };
 
+// Where each round begins in a search's order. Most searches have few, which stay in shared memory.
+struct RoundStarts {
+  static constexpr Index kNear = 128;
+  Index* near;
+  Index* far;
+
+  __device__ Index operator[](Index round) const { return round < kNear ? near[round] : far[round]; }
+  __device__ void set(Index round, Index start) const { (round < kNear ? near : far)[round] = start; }
+};
+
 // Where the blocks of a launch keep their workspaces.
 struct WorkspaceHomes {
   WorkspaceNeeds needs;
@@ -142,7 +152,10 @@ struct WorkspaceHomes {
     __builtin_assume(memory != nullptr);
     return Space(memory, nodes, needs);
   }
-  __device__ Index* rounds(Index nodes) const { return round_starts + blockIdx.x * (Offset{nodes} + 1); }
+  __device__ RoundStarts rounds(Index nodes) const {
+    __shared__ Index near[RoundStarts::kNear];
+    return {near, round_starts + blockIdx.x * (Offset{nodes} + 1)};
+  }
 };
 
 // Launches whichever kernel suits the workspace's size, with `job` and then the WorkspaceHomes.
@@ -152,10 +165,10 @@ void launch_with_workspaces(CudaDevice& gpu, void (*in_shared)(Job, WorkspaceHom
                             WorkspaceNeeds needs) {
   const std::size_t bytes = Space(nullptr, nodes, needs).bytes;
   // A lone block cannot hide its barriers, so shared memory must hold two.
-  const bool shared = in_shared != nullptr && knob("K_FIT", 2) * bytes <= gpu.shared_limit();
+  const bool shared = in_shared != nullptr && 2 * bytes <= gpu.shared_limit();
   const auto kernel = shared ? in_shared : in_global;
-  const Grid grid = grid_for_searches(gpu, kernel, searches, static_cast<int>(knob("K_SETTLE", shared ? 64 : 128)),
-                                      shared ? bytes : 0, (shared ? 0 : bytes) + nodes * sizeof(Index));
+  const Grid grid = grid_for_searches(gpu, kernel, searches, shared ? 64 : 128, shared ? bytes : 0,
+                                      (shared ? 0 : bytes) + nodes * sizeof(Index));
   Buffer<char> global(gpu, shared ? 0 : grid.blocks * static_cast<Offset>(bytes));
   Buffer<Index> round_starts(gpu, grid.blocks * (Offset{nodes} + 1));
   launch(gpu, kernel, grid, job, WorkspaceHomes{needs, bytes, global.data(), round_starts.data()});

@@ -48,10 +48,14 @@ struct PairProduct {
   Span<const double> destination_factors;  // by node. Empty: 1
   double unit = 0;                         // a power of two. The amounts' total is below 2^62
 
+  SIMRUN_HD double destination_factor(Index node) const {
+    return destination_factors.empty() ? 1 : destination_factors[node];
+  }
+  SIMRUN_HD Units amount_by_factor(Index source, double to) const {
+    return to_units((source_factors.empty() ? 1 : source_factors[source]) * to * unit);
+  }
   SIMRUN_HD Units amount(Index source, Index destination) const {
-    const double from = source_factors.empty() ? 1 : source_factors[source];
-    const double to = destination_factors.empty() ? 1 : destination_factors[destination];
-    return to_units(from * to * unit);
+    return amount_by_factor(source, destination_factor(destination));
   }
 };
 

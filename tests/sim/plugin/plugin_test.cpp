@@ -39,7 +39,8 @@ TEST_F(NvccPlugin, CompilesTheNewModelWithoutWarningsAndOnlyOnce) {
   ASSERT_EQ(model.files.size(), 3U);
   EXPECT_TRUE(std::filesystem::equivalent(model.files[1].path, header));
 
-  const ModelType& type = load_model(model.library, "the model");
+  const std::string origin = "the model";
+  const ModelType& type = load_model(model.library, origin);
   EXPECT_STREQ(type.name, "decay");
   EXPECT_TRUE(type.runs_on_gpu);
 }

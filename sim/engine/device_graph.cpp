@@ -1,6 +1,7 @@
 #include "sim/engine/device_graph.hpp"
 
 #include "kernels/algorithms.hpp"
+#include "kernels/routing/disjoint_sets.hpp"
 #include "sim/engine/device_lists.hpp"
 #include "sim/graph/input_graph.hpp"
 
@@ -11,25 +12,6 @@ std::vector<double> weights_by_edge(const InputGraph& input) {
   std::vector<double> weights(input.weighted ? input.edge_count : 0);
   for (std::size_t arc = 0; arc < input.weights.size(); ++arc) weights[input.edge_ids[arc]] = input.weights[arc];
   return weights;
-}
-
-// A parent is never above its child, so a root is the lowest node of its tree whatever the order of the threads.
-SIMRUN_HD Index find_root(Span<Index> parents, Index node) {
-  for (Index parent = atomic_read(parents[node]); parent != node; parent = atomic_read(parents[node])) {
-    const Index grandparent = atomic_read(parents[parent]);
-    if (grandparent != parent) atomic_min(parents[node], grandparent);
-    node = grandparent;
-  }
-  return node;
-}
-
-SIMRUN_HD void unite_trees(Span<Index> parents, Index a, Index b) {
-  while (true) {
-    a = find_root(parents, a);
-    b = find_root(parents, b);
-    const Index high = a < b ? b : a;
-    if (a == b || atomic_replace(parents[high], high, a < b ? a : b) == high) return;
-  }
 }
 
 }  // namespace
@@ -89,17 +71,16 @@ void index_arcs(DeviceGraph& graph) {
 
 void label_components(const DeviceGraph& graph, Span<Index> labels) {
   Buffer<Index> forest(graph.device, graph.nodes());
-  const auto parents = forest.span();
+  const DisjointSets sets{forest.span()};
   const auto forward = graph.forward_arcs.view();
   const auto tails = graph.tails.view();
   const auto heads = graph.heads.view();
   const auto alive = graph.alive.view();
-  tabulate(graph.device, parents, CountFrom<Index>{0});
+  tabulate(graph.device, sets.parents, CountFrom<Index>{0});
   for_each(graph.device, graph.edges(),
-           [=] SIMRUN_HD(Offset edge) { unite_trees(parents, tails[forward[edge]], heads[forward[edge]]); });
-  tabulate(graph.device, labels, [=] SIMRUN_HD(Offset node) {
-    return alive[node] != 0 ? find_root(parents, static_cast<Index>(node)) : +kNone;
-  });
+           [=] SIMRUN_HD(Offset edge) { sets.unite(tails[forward[edge]], heads[forward[edge]]); });
+  tabulate(graph.device, labels,
+           [=] SIMRUN_HD(Offset node) { return alive[node] != 0 ? sets.root_of(static_cast<Index>(node)) : +kNone; });
 }
 
 Index largest_component_size(const DeviceGraph& graph) {

@@ -17,7 +17,7 @@ std::vector<std::int64_t> runs_to_do(const SweepRows& by_run, Shard shard) {
   for (std::int64_t run = shard.index; run < std::ssize(by_run); run += shard.count) {
     if (!by_run[run] || by_run[run]->status != SweepRow::Status::kFinished) runs.push_back(run);
   }
-  std::ranges::stable_partition(runs, [&](std::int64_t run) { return !by_run[run]; });
+  std::stable_partition(runs.begin(), runs.end(), [&](std::int64_t run) { return !by_run[run]; });
   return runs;
 }
 

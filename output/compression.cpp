@@ -11,7 +11,8 @@
 namespace simrun {
 namespace {
 
-// Below this, `auto` leaves the GPU to the steps: one CPU thread is done sooner than nvCOMP's kernels.
+// Below this many for each CPU thread, `auto` leaves the GPU to the steps: the threads are done about as soon as
+// nvCOMP's kernels would be.
 constexpr std::size_t kFewestChunksForGpu = 32;
 
 // Chunks of several arrays, compressed in one go.
@@ -80,7 +81,7 @@ class ArrayEncoder::Impl {
   }
 
   bool prepare_deflater(std::size_t chunks) {
-    const bool automatic = compression_ == Compression::kAuto && chunks >= kFewestChunksForGpu;
+    const bool automatic = compression_ == Compression::kAuto && chunks >= kFewestChunksForGpu * threads_;
     if (compression_ != Compression::kGpu && !(automatic && gpu_deflate_problem().empty())) return false;
     if (!deflater_) deflater_ = make_gpu_deflater(*device_);
     try {

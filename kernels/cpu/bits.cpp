@@ -1,7 +1,7 @@
 // The bits method: a thread takes one Tile of destinations after another.
 #include "kernels/cpu/descent.hpp"
 #include "kernels/cpu/methods.hpp"
-#include "kernels/cpu/neighbourhoods.hpp"
+#include "kernels/routing/neighbourhoods.hpp"
 
 namespace simrun {
 

@@ -6,8 +6,8 @@
 
 #include "kernels/cpu/lane_search.hpp"
 #include "kernels/cpu/methods.hpp"
-#include "kernels/cpu/neighbourhoods.hpp"
 #include "kernels/error.hpp"
+#include "kernels/routing/neighbourhoods.hpp"
 
 namespace simrun {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "kernels/routing/neighbourhoods.hpp"
 #include "kernels/routing/pair_lists.hpp"
 
 namespace simrun {
@@ -83,13 +84,20 @@ SearchResult search_share_of_list(const SearchRequest& request, Message& message
                                     share_of_array(amounts, first, last), unit, share_of_array(keys, first, last)});
 }
 
-// Dealt in short runs: the cost of a source drifts along the indices, and neighbours are often searched together.
-std::vector<Index> dealt_sources(const std::vector<Index>& sources, int share, int shares) {
-  const std::size_t run = std::clamp<std::size_t>(sources.size() / (std::size_t{32} * shares), 1, 64);
+// Dealt in short runs of neighbours: the cost of a source drifts across the graph, and neighbours are searched
+// together.
+std::vector<Index> dealt_sources(const SearchRequest& request, const std::vector<Index>& sources, int share,
+                                 int shares) {
+  const std::vector<Index> offsets = to_host(request.device, request.graph.out.offsets);
+  const std::vector<Index> targets = to_host(request.device, request.graph.out.targets);
+  const Adjacency arcs{{offsets.data(), std::ssize(offsets)}, {targets.data(), std::ssize(targets)}};
+  const Offset run = std::clamp<Offset>(std::ssize(sources) / (Offset{16} * shares), 1, 64);
+  const std::vector<Index> order = order_by_neighbourhood(arcs, {sources.data(), std::ssize(sources)}, run);
   std::vector<Index> mine;
-  for (std::size_t i = 0; i < sources.size(); ++i) {
-    if (static_cast<int>(i / run % shares) == share) mine.push_back(sources[i]);
+  for (Offset i = 0; i < std::ssize(order); ++i) {
+    if (i / run % shares == share) mine.push_back(order[i]);
   }
+  std::ranges::sort(mine);
   return mine;
 }
 
@@ -100,7 +108,8 @@ SearchResult search_share_of_product(const SearchRequest& request, Message& mess
   double unit = 0;
   bool by_source = false;
   message.take(by_source, unit, all_sources, source_factors, destination_factors);
-  const Buffer<Index> sources(request.device, by_source ? dealt_sources(all_sources, share, shares) : all_sources);
+  const Buffer<Index> sources(request.device,
+                              by_source ? dealt_sources(request, all_sources, share, shares) : all_sources);
   const PairProduct product{sources.view(), source_factors.view(), destination_factors.view(), unit};
   if (by_source) return search_in_batches(request, product);
   const Offset nodes = request.graph.out.nodes();

@@ -8,7 +8,7 @@
 
 namespace simrun {
 
-// The roots, in an order in which each run of `run_length` lies close together.
+// The roots, in an order in which each run of `run_length` lies close together. Host memory only.
 std::vector<Index> order_by_neighbourhood(const Adjacency& arcs, Span<const Index> roots, Offset run_length);
 
 }  // namespace simrun

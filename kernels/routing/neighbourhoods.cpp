@@ -1,4 +1,4 @@
-#include "kernels/cpu/neighbourhoods.hpp"
+#include "kernels/routing/neighbourhoods.hpp"
 
 namespace simrun {
 namespace {

@@ -14,14 +14,15 @@ struct Cascade {
   template <class Entity>
   struct Parts {
     Named<Entity> trigger;
-    Field<Entity, double> capacity;
+    Field<Entity, double> capacity;  // as given, or else the load at step 0
     Field<Entity, std::int64_t> failed_at;
   };
 
   double tolerance;
   Target target;
   bool capacity_is_given, loads_are_noisy;
-  Parts<Node> nodes;  // only the target's parts are declared
+  bool has_tolerance;  // settled at step 0, so that a run that branches may change only how much
+  Parts<Node> nodes;   // only the target's parts are declared
   Parts<Edge> edges;
   ArrayField<std::int64_t> failed_at_by_edge_id;  // an edge's own fields leave with it
   Offset failed;
@@ -38,6 +39,7 @@ struct Cascade {
       declare_parts(model, edges);
       model.field(failed_at_by_edge_id, "failed_at_by_edge_id");
     }
+    model.state(has_tolerance, "has_tolerance");
     model.metric(failed, "failed", "how many fail in this step");
     model.metric(largest_component, "largest_component", "in nodes, of the graph routed on");
     model.prefer("destinations.type", "all");
@@ -66,6 +68,8 @@ struct Cascade {
 
   void update(Step& step) {
     const bool starts = step.number() == 0;
+    if (starts) has_tolerance = !capacity_is_given;
+    if (has_tolerance == capacity_is_given) step.warn("cascade: capacities are those of the run that this starts from");
     if (target == Target::nodes) {
       failed = starts ? start(step, step.nodes(), step.nodes(nodes.trigger), nodes) : spread(step, step.nodes(), nodes);
     } else {
@@ -84,8 +88,7 @@ struct Cascade {
   // This and spread() return how many fail.
   template <class Entity>
   Offset start(const Step& step, const Entities<Entity>& all, Entities<Entity> triggers, Parts<Entity> parts) const {
-    if (!capacity_is_given)
-      all.each(SIMRUN_RULE(Entity part) { parts.capacity[part] = (1 + tolerance) * part.load(); });
+    if (!capacity_is_given) all.each(SIMRUN_RULE(Entity part) { parts.capacity[part] = part.load(); });
     if (parts.trigger.keyword() == kHighestLoad) {
       const double highest = all.max(SIMRUN_RULE(Entity part) { return part.load(); });
       triggers = all.where(SIMRUN_RULE(Entity part) { return part.load() >= highest * (1 - kRounding); }).first(1);
@@ -103,8 +106,10 @@ struct Cascade {
   template <class Entity>
   Offset spread(const Step& step, const Entities<Entity>& all, Parts<Entity> parts) const {
     const std::int64_t now = step.number();
+    const double factor = has_tolerance ? 1 + tolerance : 1;
     return all.count(SIMRUN_RULE(Entity part) {
-      if (parts.failed_at[part] != kNever || part.load() <= parts.capacity[part] * (1 + kRounding)) return false;
+      const double capacity = factor * parts.capacity[part];
+      if (parts.failed_at[part] != kNever || part.load() <= capacity * (1 + kRounding)) return false;
       parts.failed_at[part] = now;
       part.remove();
       return true;

@@ -6,6 +6,7 @@ namespace simrun::models {
 
 struct Packets {
   double rate, beta;
+  double weighted_for;  // the beta of the present weights, which a run that branches takes over
   int service;
   bool directed;
   NodeField<Index> queue;
@@ -21,6 +22,7 @@ struct Packets {
     model.field(queue, "queue", "how many packets wait at the node");
     model.field(destination, "destination", "the index of the node where the packet is going");
     model.field(pair, "pair").initially(kNone).internal();
+    model.state(weighted_for, "weighted_for");
     model.metric(created, "created", "packets born so far");
     model.metric(delivered, "delivered", "packets that have arrived so far");
     model.metric(in_flight, "in_flight", "packets in all queues");
@@ -39,13 +41,19 @@ struct Packets {
     step.require(connected,
                  "needs a connected graph, with a path from every node to every other: a packet with no "
                  "way to its destination would block its queue for ever");
-    if (beta == 0) return;
+    follow_beta(step);
+  }
+
+  void follow_beta(Step& step) {
+    if (beta == weighted_for) return;
+    weighted_for = beta;
     step.set_weights(
         SIMRUN_RULE(Edge edge) { return math::pow(edge.from().degree(), beta) + math::pow(edge.to().degree(), beta); });
   }
 
   void update(Step& step) {
     step.require(step.unreachable() == 0, "has a packet that nodes closed to through traffic cut off from its goal");
+    follow_beta(step);
     send(step);
     give_birth(step);
     const auto first_in_line =

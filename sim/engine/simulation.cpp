@@ -12,6 +12,7 @@
 #include "sim/engine/routing_spec.hpp"
 #include "sim/engine/state_document.hpp"
 #include "sim/engine/stopwatch.hpp"
+#include "sim/graph/sha256.hpp"
 
 namespace simrun {
 namespace {
@@ -47,6 +48,21 @@ std::string describe_destinations(const RunState& state) {
   Value section = to_value(state.config).at("destinations");
   for (const InputFile& file : state.inputs.travellers->files) section.set("file", Value::text(file.hash));
   return emit_yaml_line(section);
+}
+
+// What the section comes to. Node attributes can change this while the section stays as it is.
+std::string travellers_hash(const Travellers& travellers) {
+  const auto digest = [](const auto& values) {
+    return sha256({reinterpret_cast<const char*>(values.data()), std::span(values).size_bytes()});
+  };
+  return sha256(digest(travellers.sources) + digest(travellers.destinations) + digest(travellers.amounts) +
+                digest(travellers.source_factors) + digest(travellers.destination_factors));
+}
+
+bool destinations_differ(const Document& checkpoint, const RunState& state) {
+  return checkpoint.text_attribute("destinations") != describe_destinations(state) ||
+         (checkpoint.attributes.contains("travellers_hash") &&
+          checkpoint.text_attribute("travellers_hash") != travellers_hash(*state.inputs.travellers));
 }
 
 std::uint64_t parse_hash(const std::string& text) { return std::stoull(text, nullptr, 16); }
@@ -254,7 +270,8 @@ Document Simulation::checkpoint() {
                            {"state_hash", hash_text(state_hash())},
                            {"stopped_by_model", std::int64_t{state.stopped ? 1 : 0}},
                            {"input_graph_hash", hash_text(impl_->input_hash)},
-                           {"destinations", describe_destinations(state)}};
+                           {"destinations", describe_destinations(state)},
+                           {"travellers_hash", travellers_hash(*state.inputs.travellers)}};
   checkpoint.add("metrics", impl_->metrics, "metric");
   save_state(state.list(), checkpoint);
   return checkpoint;
@@ -263,14 +280,17 @@ Document Simulation::checkpoint() {
 void Simulation::restore(const Document& checkpoint, Restart restart) {
   RunState& state = impl_->state;
   if (parse_hash(checkpoint.text_attribute("input_graph_hash")) != impl_->input_hash) {
-    throw InputError("graph: the checkpoint is of a run on another graph, or with other weights");
+    throw InputError(std::string("graph: the checkpoint is of a run on another graph, or with other weights") +
+                     (state.config.graph.depends_on_run_seed()
+                          ? ". To keep a generated graph under another seed, set graph.generator.seed to that run's"
+                          : ""));
   }
   const bool resumes = restart == Restart::kResume;
   impl_->forget_step();
   restore_state(state.device, checkpoint, state.list());
   state.step = checkpoint.integer_attribute("step");
   state.stopped = resumes && checkpoint.integer_attribute("stopped_by_model") != 0;
-  state.restored(!resumes && checkpoint.text_attribute("destinations") != describe_destinations(state));
+  state.restored(!resumes && destinations_differ(checkpoint, state));
   const std::span<const double> metrics = checkpoint.values<double>("metrics");
   impl_->metrics.assign(metrics.begin(), metrics.end());
   impl_->hash = parse_hash(checkpoint.text_attribute("state_hash"));

@@ -5,6 +5,7 @@
 #include "kernels/error.hpp"
 #include "kernels/host_resources.hpp"
 #include "output/files.hpp"
+#include "sim/config/words.hpp"
 #include "sim/engine/provenance.hpp"
 #include "sim/graph/sha256.hpp"
 #include "sim/sweep/dispatcher.hpp"
@@ -26,9 +27,10 @@ void name_missing_shards(const SweepLayout& layout, const SweepRows& by_run, con
     const SweepOutcome shard = count_outcome({}, by_run, {index, count});
     const std::int64_t runs = shard.finished + shard.failed + shard.missing;
     if (shard.missing == 0) continue;
-    notify(shard.missing == runs ? fmt::format("shard {}/{} is missing, with its {} runs", index, count, runs)
-                                 : fmt::format("shard {}/{} is unfinished: {} of its {} runs are missing", index, count,
-                                               shard.missing, runs));
+    notify(shard.missing == runs
+               ? fmt::format("shard {}/{} is missing, with its {}", index, count, counted(runs, "run"))
+               : fmt::format("shard {}/{} is unfinished: {} of its {} runs are missing", index, count, shard.missing,
+                             runs));
   }
 }
 

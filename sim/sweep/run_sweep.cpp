@@ -5,6 +5,7 @@
 #include "kernels/error.hpp"
 #include "kernels/host_resources.hpp"
 #include "output/files.hpp"
+#include "sim/config/words.hpp"
 #include "sim/engine/provenance.hpp"
 #include "sim/sweep/dispatcher.hpp"
 #include "sim/sweep/notices.hpp"
@@ -90,7 +91,8 @@ class PreparedSweep {
 
   std::string describe_size(const SweepPlan& plan) const {
     const std::int64_t points = plan.runs() / plan.replicates();
-    std::string line = fmt::format("sweep: {} runs ({} points, {} of each)", plan.runs(), points, plan.replicates());
+    std::string line = fmt::format("sweep: {} ({}, {} of each)", counted(plan.runs(), "run"), counted(points, "point"),
+                                   plan.replicates());
     if (!options_.shard) return line;
     const std::int64_t own = (plan.runs() - shard().index + shard().count - 1) / shard().count;
     return line + fmt::format("; shard {}/{} has {} of them", shard().index, shard().count, own);

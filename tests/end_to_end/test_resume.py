@@ -3,6 +3,7 @@
 import shutil
 import signal
 
+import h5py
 import pytest
 from run_folders import EVERY_FIELD, all_bytes, assert_same_run, brokerage, content, steps_in, summary
 
@@ -162,6 +163,47 @@ def test_a_branch_goes_on_from_the_checkpoint_with_its_own_parameters(simrun, co
     frozen = [content(tmp_path / f"other/snapshots/step_{step:08}.h5")["graph/targets"] for step in (8, 12)]
     assert frozen[0] == frozen[1] != content(tmp_path / "other/run.h5")["graph/targets"]
     assert all_bytes(tmp_path / "run") == before
+
+
+@pytest.mark.parametrize(
+    "destinations", [{"amount": {"source": "size"}}, {"sources": {"where": {"size": 1}}}], ids=["amount", "sources"]
+)
+def test_a_branch_follows_the_node_attributes_that_its_pairs_read(simrun, destinations, tmp_path):
+    (tmp_path / "links.csv").write_text("from,to\na,b\nb,c\nc,d\n")
+    (tmp_path / "before.csv").write_text("id,size\na,1\nb,1\nc,1\nd,1\n")
+    (tmp_path / "after.csv").write_text("id,size\na,9\nb,1\nc,1\nd,1\n")
+    config = simrun.config({"graph": {"file": "links.csv"}, "destinations": {"nodes": ["d"]} | destinations})
+    simrun(config, "graph.node_file=before.csv", "steps=1", "output.dir=trunk")
+    simrun(config, "graph.node_file=after.csv", "steps=2", "output.dir=fresh")
+    simrun(config, "graph.node_file=after.csv", "steps=2", "output.dir=branch", "start_from=trunk")
+    trunk, fresh, branch = (summary(tmp_path / name)["state_hash"] for name in ("trunk", "fresh", "branch"))
+    assert branch == fresh != trunk
+
+
+def test_a_branch_of_a_cascade_takes_another_tolerance(simrun, tmp_path):
+    config = simrun.config({"graph": SMALL_WORLD, "model": {"name": "cascade", "tolerance": 1.0}})
+    simrun(config, "steps=0", "output.dir=trunk")
+    simrun(config, "output.dir=loose")
+    simrun(config, "model.tolerance=0.1", "output.dir=tight")
+    simrun(config, "model.tolerance=0.1", "output.dir=branch", "start_from=trunk")
+    loose, tight, branch = (summary(tmp_path / name)["state_hash"] for name in ("loose", "tight", "branch"))
+    assert branch == tight != loose
+
+
+@pytest.mark.parametrize(("before", "after"), [(0, 1), (1, 2), (1, 0)])
+def test_a_branch_of_packets_takes_another_beta(simrun, before, after, tmp_path):
+    config = simrun.config({"graph": {"generator": {"type": "star", "nodes": 5}}, "model": {"name": "packets"}})
+    simrun(config, f"model.beta={before}", "steps=1", "output.dir=trunk")
+    simrun(config, f"model.beta={after}", "steps=3", "output.dir=branch", "start_from=trunk")
+    with h5py.File(tmp_path / "branch/snapshots/step_00000003.h5") as snapshot:
+        assert list(snapshot["graph/weights"]) == pytest.approx([4**after + 1] * 8)
+
+
+def test_a_branch_takes_another_seed_on_the_same_generated_graph(simrun):
+    config = simrun.config({"graph": SMALL_WORLD, "steps": 2})
+    simrun(config, "steps=1", "output.dir=trunk")
+    assert "graph.generator.seed" in simrun(config, "start_from=trunk", "seed=2", status=2).stderr
+    simrun(config, "start_from=trunk", "seed=2", "graph.generator.seed=1")
 
 
 def test_a_branch_resumes_without_its_origin(simrun, config, tmp_path):

@@ -3,6 +3,7 @@
 
 #include "kernels/error.hpp"
 #include "kernels/host_resources.hpp"
+#include "sim/config/words.hpp"
 #include "sim/engine/stop_signals.hpp"
 #include "sim/plugin/find_model.hpp"
 #include "sim/sweep/sweep.hpp"
@@ -27,7 +28,7 @@ int report_sweep(const SweepOutcome& outcome, bool is_one_of_several, double sec
                                    outcome.finished, outcome.missing, folder));
     return kStopped;
   }
-  console.inform(fmt::format("{} runs finished after {}; {}", outcome.finished, duration_text(seconds),
+  console.inform(fmt::format("{} finished after {}; {}", counted(outcome.finished, "run"), duration_text(seconds),
                              is_one_of_several ? "once all shards are done: simrun merge " + folder
                                                : "the results are in " + (outcome.folder / "sweep.csv").string()));
   return report_failed_runs(outcome, console);

@@ -59,6 +59,10 @@ class FolderRun {
         simulation_(scenario, inputs, device, options.simulation) {
     const RunLayout layout(config().output.dir);
     const bool resumes = options.existing == ExistingRun::kResume && fs::exists(layout.run_file);
+    if (options.existing == ExistingRun::kResume && !resumes && !layout.checkpoints.steps().empty()) {
+      throw InputError(
+          fmt::format("cannot resume: {} is missing, which says how the run began", layout.run_file.string()));
+    }
     if (resumes) refuse_changes(read_document(layout.run_file), scenario, inputs);
     // A branch with checkpoints of its own does not need its origin any more.
     if (!resumes || layout.checkpoints.steps().empty()) branch();

@@ -5,6 +5,7 @@
 
 #include "kernels/error.hpp"
 #include "kernels/host_resources.hpp"
+#include "output/run_folder.hpp"
 
 namespace simrun {
 namespace {
@@ -16,6 +17,15 @@ constexpr std::size_t kShareOfMemory = 16;
 std::size_t rough_bytes(const InputGraph& graph) {
   return graph.offsets.size() * (32 + 16 * graph.node_attributes.size()) +
          graph.targets.size() * (20 + 8 * graph.edge_attributes.size());
+}
+
+// The run that `start_from` names counts as an input, since it may go on between two shards or two attempts.
+std::vector<InputFile> origin_of(const Config& config) {
+  if (config.start_from.empty()) return {};
+  const std::optional<Checkpoint> checkpoint = read_newest_checkpoint(config.start_from, {});
+  if (!checkpoint) return {};
+  return {{std::filesystem::canonical(config.start_from),
+           "step " + std::to_string(checkpoint->step) + ", " + checkpoint->document.text_attribute("state_hash")}};
 }
 
 }  // namespace
@@ -66,6 +76,7 @@ std::shared_ptr<const Travellers> InputCache::travellers_for(const DestinationSp
 Inputs InputCache::load(const Scenario& scenario) {
   const Config& config = scenario.config;
   expect(scenario.model.files);
+  expect(origin_of(config));
   const std::shared_ptr<Entry> entry = entry_for(config);
   const std::lock_guard lock(entry->loading);
   if (!entry->graph) {

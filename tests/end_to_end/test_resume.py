@@ -153,6 +153,11 @@ def test_a_run_is_kept_without_resume_or_overwrite(simrun, config, tmp_path):
     assert (tmp_path / "run/snapshots/notes.txt").read_text() == "mine"
 
 
+def test_checkpoints_are_not_resumed_without_the_record_of_their_settings(simrun, config, tmp_path):
+    (tmp_path / "run/run.h5").unlink()
+    assert "run.h5" in simrun(config, "output.dir=run", "--resume", "steps=12", "model.rewire=0", status=2).stderr
+
+
 def test_a_branch_goes_on_from_the_checkpoint_with_its_own_parameters(simrun, config, tmp_path):
     before = all_bytes(tmp_path / "run")
     simrun(config, "output.dir=unbroken", "steps=12")

@@ -162,6 +162,16 @@ def test_runs_can_branch_from_a_checkpoint(sweep):
     assert len(series(folder, 1, "gini")) == 3
 
 
+def test_shards_must_branch_from_the_same_checkpoint(simrun, sweep):
+    sweep(study(steps=2), "sweep=null", name="trunk")
+    config = study(grid={"model.rewire": [0.1, 0.5]}, replicates=1) | {"start_from": "trunk"}
+    sweep(config, "--shard", "0/2")
+    simrun("replay", "out", 0)
+    sweep(study(steps=4), "sweep=null", "--resume", name="trunk")
+    sweep(config, "--shard", "1/2", status=2)
+    assert "trunk differs" in simrun("config.yaml", "output.dir=out", "--resume", status=2).stderr
+
+
 def test_a_folder_is_replaced_only_on_request_and_only_what_simrun_wrote(simrun, sweep):
     folder = sweep(study(snapshots=True, replicates=1))
     (folder / "notes.txt").write_text("mine")

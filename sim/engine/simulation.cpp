@@ -50,11 +50,13 @@ std::string describe_destinations(const RunState& state) {
   return emit_yaml_line(section);
 }
 
+template <class T>
+std::string digest(const std::vector<T>& values) {
+  return sha256({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)});
+}
+
 // What the section comes to. Node attributes can change this while the section stays as it is.
 std::string travellers_hash(const Travellers& travellers) {
-  const auto digest = [](const auto& values) {
-    return sha256({reinterpret_cast<const char*>(values.data()), std::span(values).size_bytes()});
-  };
   return sha256(digest(travellers.sources) + digest(travellers.destinations) + digest(travellers.amounts) +
                 digest(travellers.source_factors) + digest(travellers.destination_factors));
 }
@@ -63,6 +65,27 @@ bool destinations_differ(const Document& checkpoint, const RunState& state) {
   return checkpoint.text_attribute("destinations") != describe_destinations(state) ||
          (checkpoint.attributes.contains("travellers_hash") &&
           checkpoint.text_attribute("travellers_hash") != travellers_hash(*state.inputs.travellers));
+}
+
+// A line that tells what the field holds before the model has touched it.
+std::string first_values_of(const FieldSpec& field) {
+  return fmt::format("{}/{} {:x} {}\n", group_of(field.owner), field.name, field.default_bits,
+                     digest(field.from_input));
+}
+
+std::string first_values_of(const DeclaredModel& model) {
+  std::string lines;
+  for (const FieldSpec& field : model.fields) lines += first_values_of(field);
+  return lines;
+}
+
+void warn_of_unused_first_values(const Document& checkpoint, const DeclaredModel& model, ModelHost& host) {
+  if (!checkpoint.attributes.contains("first_values")) return;
+  for (const FieldSpec& field : model.fields) {
+    if (checkpoint.text_attribute("first_values").find(first_values_of(field)) != std::string::npos) continue;
+    host.warn(fmt::format("start_from: the model's {} keeps the values of the checkpoint, not those given now",
+                          in_quotes(field.name)));
+  }
 }
 
 std::uint64_t parse_hash(const std::string& text) { return std::stoull(text, nullptr, 16); }
@@ -271,6 +294,7 @@ Document Simulation::checkpoint() {
                            {"stopped_by_model", std::int64_t{state.stopped ? 1 : 0}},
                            {"input_graph_hash", hash_text(impl_->input_hash)},
                            {"destinations", describe_destinations(state)},
+                           {"first_values", first_values_of(state.model)},
                            {"travellers_hash", travellers_hash(*state.inputs.travellers)}};
   checkpoint.add("metrics", impl_->metrics, "metric");
   save_state(state.list(), checkpoint);
@@ -288,6 +312,7 @@ void Simulation::restore(const Document& checkpoint, Restart restart) {
   const bool resumes = restart == Restart::kResume;
   impl_->forget_step();
   restore_state(state.device, checkpoint, state.list());
+  if (!resumes) warn_of_unused_first_values(checkpoint, state.model, impl_->host);
   state.step = checkpoint.integer_attribute("step");
   state.stopped = resumes && checkpoint.integer_attribute("stopped_by_model") != 0;
   state.restored(!resumes && destinations_differ(checkpoint, state));

@@ -204,6 +204,14 @@ def test_a_branch_of_packets_takes_another_beta(simrun, before, after, tmp_path)
         assert list(snapshot["graph/weights"]) == pytest.approx([4**after + 1] * 8)
 
 
+def test_a_branch_names_the_inputs_that_come_too_late(simrun):
+    config = study(simrun, "assignment")
+    simrun(config, "steps=1", "output.dir=trunk")
+    assert "keeps the values" not in simrun(config, "start_from=trunk").stderr
+    assert "'b' keeps the values" in simrun(config, "start_from=trunk", "model.b=2").stderr
+    assert "'power' keeps the values" in simrun(config, "start_from=trunk", "model.power=b").stderr
+
+
 def test_a_branch_takes_another_seed_on_the_same_generated_graph(simrun):
     config = simrun.config({"graph": SMALL_WORLD, "steps": 2})
     simrun(config, "steps=1", "output.dir=trunk")

@@ -3,6 +3,7 @@
 #include "kernels/atomics.hpp"
 #include "kernels/cuda/groups.cuh"
 #include "kernels/cuda/launch.cuh"
+#include "kernels/for_each.hpp"
 
 namespace simrun {
 namespace {
@@ -55,6 +56,20 @@ PairGroups::PairGroups(CudaDevice& gpu, Index nodes, Span<const Index> roots, co
   launch(gpu, place_members, grid, roots, counters.data(), ranks.data(), group_roots, starts, pairs, owners);
   const Offset totals = fetch(gpu, counters.view(), nodes);
   view_ = {static_cast<Index>(totals >> 32), static_cast<Index>(totals), group_roots, starts, pairs, owners};
+}
+
+Groups divide_groups(const Groups& whole, Index parts, Buffer<Index>& storage) {
+  const Index count = whole.count * parts;
+  Index* roots = storage.reset(2 * Offset{count} + 1).data();
+  Index* starts = roots + count;
+  for_each(storage.device(), count, [=] SIMRUN_HD(Offset part) {
+    const Offset group = part / parts;
+    const Offset members = whole.starts[group + 1] - whole.starts[group];
+    roots[part] = whole.roots[group];
+    starts[part + 1] = whole.starts[group] + static_cast<Index>(members * (part % parts + 1) / parts);
+    if (part == 0) starts[0] = 0;
+  });
+  return {count, whole.members, roots, starts, whole.pairs, whole.owners};
 }
 
 }  // namespace simrun

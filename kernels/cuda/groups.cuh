@@ -35,4 +35,7 @@ class PairGroups {
   Groups view_;
 };
 
+// Each group as `parts` groups with the same root, which live in `storage`. Owners still name the whole groups.
+Groups divide_groups(const Groups& whole, Index parts, Buffer<Index>& storage);
+
 }  // namespace simrun

@@ -75,12 +75,24 @@ class PathSearch {
       trace_by_meet(gpu_, job_);
     } else if (method == Method::bits) {
       trace_by_bits(gpu_, job_);
-    } else if (plain_lowest() && !job_.graph.directed) {
+    } else {
+      trace_by_block();
+    }
+    return fetch(gpu_, tally_.view(), 0);
+  }
+
+  // A few destinations with many sources each would leave their walks to a few blocks. Several then repeat a search.
+  void trace_by_block() {
+    constexpr Offset kPairsABlock = 2048;
+    const Groups whole = job_.groups;
+    const Offset parts = std::min(2 * Offset{gpu_.multiprocessors()}, whole.members / kPairsABlock) / whole.count;
+    Buffer<Index> storage(gpu_);
+    if (parts > 1) job_.groups = divide_groups(whole, static_cast<Index>(parts), storage);
+    if (plain_lowest() && !job_.graph.directed) {
       trace_by_labels(gpu_, job_);
     } else {
       trace_by_distances(gpu_, job_, options_, wide_);
     }
-    return fetch(gpu_, tally_.view(), 0);
   }
 
   Method plan(const Groups& all) {
@@ -96,13 +108,15 @@ class PathSearch {
          arcs * all.count / 1024 / kMostTileArcsASecond},
         {Method::block, blocks_each * processors, arcs * all.count / kMostArcsASecond}};
     return gpu_.path_planner().choose(shape, candidates, [&](Method method, Offset searches) {
-      const PairGroups sample = group({.share = static_cast<double>(searches) / all.count});
+      const double share = static_cast<double>(searches) / all.count;
+      const PairGroups sample = group({.share = share});
       if (sample.view().count == 0) return Trial{.share = 0};
       restart();
       const Stopwatch stopwatch;
-      const PathTally tally = trace(method, sample.view());
-      return Trial{stopwatch.seconds(), static_cast<double>(sample.view().count) / all.count,
-                   static_cast<double>(tally.deferred) / sample.view().members};
+      const bool deferred = trace(method, sample.view()).deferred > 0;
+      const double seconds = stopwatch.seconds();
+      const double left = deferred ? group({.share = share, .hops = job_.sink.hops}).view().count : 0;
+      return Trial{seconds, static_cast<double>(sample.view().count) / all.count, left / sample.view().count};
     });
   }
 

@@ -8,6 +8,8 @@ namespace {
 
 // Below this many arc visits, launches cost more than any search, and a trial more than it could save.
 constexpr double kTrivialWork = 1e7;
+// Fewer searches than this leave most of a GPU idle, and take no less time.
+constexpr Offset kSearchesAtOnce = 256;
 // A trial this long outweighs its launches.
 constexpr double kTellingSeconds = 2e-3;
 // A first run also loads kernels and allocates; only beyond this is that lost in the rest.
@@ -22,9 +24,8 @@ bool within_twofold(Offset a, Offset b) { return a <= 2 * b && b <= 2 * a; }
 
 Method Planner::choose(const ProblemShape& shape, const std::vector<Candidate>& candidates, const Run& run) {
   const Candidate& complete = candidates.back();
-  if (static_cast<double>(shape.searches) * static_cast<double>(shape.nodes + shape.arcs) < kTrivialWork) {
-    return complete.method;
-  }
+  const auto searches = static_cast<double>(std::max(shape.searches, kSearchesAtOnce));
+  if (searches * static_cast<double>(shape.nodes + shape.arcs) < kTrivialWork) return complete.method;
   const bool offered = std::ranges::any_of(candidates, [&](const Candidate& one) { return one.method == chosen_; });
   if (offered && still_holds(shape)) return chosen_;
 

@@ -21,7 +21,7 @@ struct ProblemShape {
 struct Trial {
   double seconds = 0;
   double share = 1;      // of all the work, that the sample held
-  double left_over = 0;  // of the sample, that the method handed on to the one that can do everything
+  double left_over = 0;  // of its searches, that the method handed on to the one that can do everything
 };
 
 struct Candidate {

@@ -138,6 +138,7 @@ TEST_P(Routing, WeightsThatMisleadTheSearch) {
 
 TEST_P(Routing, ManySourcesForFewDestinations) {
   check({"small world of 3,000 to one node", small_world_network(3000, false, random_), pairs_to({77}, 3000)});
+  check({"small world of 7,000 to two nodes", small_world_network(7000, false, random_), pairs_to({5, 4000}, 7000)});
   check({"directed hubs of 1,500 to three nodes", hub_network(1500, true, random_), pairs_to({3, 750, 9}, 1500)}, true);
 }
 

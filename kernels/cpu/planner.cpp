@@ -1,5 +1,6 @@
 #include "kernels/cpu/planner.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "kernels/cpu/meeting.hpp"
@@ -117,7 +118,9 @@ class Estimator {
       lacking -= groups.of_root(node).size() > 0 ? 1 : 0;
       tile_radius = wave.distance(node);
     }
-    shape.busy_levels = std::min(2.0 * tile_radius + 2, shape.mean_hops + tile_radius);
+    // No more than the search has, less its first, which is nearly empty.
+    const double levels = std::max(1, wave.distance(order[order.size() - 1]) - 1);
+    shape.busy_levels = std::min({2.0 * tile_radius + 2, shape.mean_hops + tile_radius, levels});
     return shape;
   }
 

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "kernels/error.hpp"
+#include "kernels/host_resources.hpp"
 #include "kernels/random.hpp"
 #include "sim/config/config.hpp"
 #include "sim/config/keys.hpp"
@@ -106,6 +107,13 @@ void SweepPlan::number_runs(const Value& section) {
     const bool moves_with_previous = i > 0 && keys_[i].zipped && keys_[i - 1].zipped;
     if (!moves_with_previous) runs_ *= keys_[i].size();
     if (runs_ > kMostRuns) section.fail(fmt::format("more than {} runs; divide the study into sweeps", kMostRuns));
+  }
+  // The tables are put together in memory.
+  constexpr double kBytesARun = 512;
+  if (const double bytes = kBytesARun * static_cast<double>(runs_); bytes > static_cast<double>(usable_memory())) {
+    section.fail(
+        fmt::format("the tables of {} runs need about {} of memory, and {} is at hand; divide the study into sweeps",
+                    runs_, bytes_text(bytes), bytes_text(static_cast<double>(usable_memory()))));
   }
 }
 

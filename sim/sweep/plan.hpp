@@ -11,8 +11,7 @@
 
 namespace simrun {
 
-// The tables of a sweep are held in memory.
-inline constexpr std::int64_t kMostRuns = 10'000'000;
+inline constexpr std::int64_t kMostRuns = 100'000'000;
 
 // Replicate 0 has the sweep's own seed. The others' differ from each other, and have at most the 15 digits that a
 // spreadsheet keeps. Stored sweeps depend on these seeds: they never change.

@@ -1,5 +1,6 @@
 """What a sweep's tables hold, and that each row is the run that it claims to be."""
 
+import resource
 import shutil
 
 import h5py
@@ -119,6 +120,16 @@ def test_a_bad_point_is_refused_before_any_run(simrun, section, words):
     message = simrun(simrun.config(study(**section)), "output.dir=out", status=2).stderr
     assert [word for word in words if word not in message] == []
     assert not (simrun.folder / "out").exists()
+
+
+def test_a_sweep_is_limited_by_its_runs_and_by_the_memory_for_its_tables(simrun):
+    def within_a_gibibyte():
+        resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
+
+    config = simrun.config(study())
+    assert "more than 100000000 runs" in simrun(config, "sweep.replicates=25000001", "--check", status=2).stderr
+    refusal = simrun(config, "sweep.replicates=5000000", "--check", status=2, preexec_fn=within_a_gibibyte).stderr
+    assert "tables of 20000000 runs" in refusal
 
 
 def test_check_counts_the_runs_and_writes_nothing(simrun):

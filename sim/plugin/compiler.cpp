@@ -114,7 +114,8 @@ ModelCompiler host_compiler() {
 std::optional<ModelCompiler> cuda_compiler(const std::set<int>& capabilities) {
   CommandLine command = find_command("CUDACXX", nvcc_candidates());
   if (command.empty()) return std::nullopt;
-  const CommandLine host = find_host_command("CUDAHOSTCXX", {"g++"});
+  // A conda environment has no plain g++, and points nvcc at CXX by itself.
+  const CommandLine host = find_host_command("CUDAHOSTCXX", {"g++", environment_variable("CXX")});
   std::string name = command.front();
   std::string identity = ask(command, "--version") + ask(host, "--version") + describe_surroundings();
 

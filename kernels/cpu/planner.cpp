@@ -195,7 +195,7 @@ class Planner {
       return ties_ == Ties::lowest ? costs_.queue_from_sources(shape, sources) : HUGE_VAL;
     };
     Shape shape = costs_.whole_graph();
-    if (from_sources(shape) < 2 * sorting) return plan(Method::queue, Groups::By::source);
+    if (from_sources(shape) < 4 * sorting) return plan(Method::queue, Groups::By::source);
 
     Plan chosen = plan(Method::meet, Groups::By::destination);
     const Offset destinations = chosen.groups.size();

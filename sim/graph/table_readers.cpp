@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "sim/config/words.hpp"
+#include "sim/graph/assemble.hpp"
 #include "sim/graph/column_names.hpp"
 #include "sim/graph/number_style.hpp"
 #include "sim/graph/readers.hpp"
@@ -63,6 +64,18 @@ void refuse_total_row(const Cell& new_id, const SourceText& source) {
   source.fail(new_id.line(), "this looks like a row of totals. Remove it, or if it is a node, move the row up");
 }
 
+// Counting rows is much quicker than reading them. Only lines that must be rows count: quotes may hold line ends.
+void refuse_too_many_rows(const SourceText& source) {
+  const std::string_view text = source.text();
+  if (text.find('"') != std::string_view::npos) return;
+  std::int64_t rows = 0;
+  for (std::size_t i = 1; i < text.size(); ++i) {
+    const bool starts_an_id = (text[i] >= '0' && text[i] <= '9') || (text[i] >= 'A' && text[i] <= 'z');
+    rows += text[i - 1] == '\n' && starts_an_id ? 1 : 0;
+  }
+  source.need_memory(bytes_to_load(0, static_cast<double>(rows)), 0, "the graph's rows");
+}
+
 // Watches whether the first row of a table with no header might be one after all.
 class FirstRowWatch {
  public:
@@ -96,6 +109,7 @@ class FirstRowWatch {
 
 void read_edge_table(GraphBuilder& builder) {
   const GraphSpec& spec = builder.spec();
+  refuse_too_many_rows(builder.source());
   Table table(builder.source(), spec.table,
               {.key = "graph", .column_keys = "{source: ..., target: ...}", .value_column = spec.weight});
   builder.edge_columns().set_context(table.number_context());

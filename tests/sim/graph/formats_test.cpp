@@ -227,6 +227,12 @@ TEST(Limits, AreRefusedByName) {
     nested_gml += " a [";
     nested_xml += "<a>";
   }
+  std::string many_rows;
+  std::string many_comments;
+  for (int i = 0; i < 30000; ++i) {
+    many_rows += "1 2\n";
+    many_comments += "# 1 2\n";
+  }
   for (int i = 0; i < 5000; ++i) ever_new_keys += " node [ id " + std::to_string(i) + " k" + std::to_string(i) + " 1 ]";
   expect_cases("g.txt", {
                             {matrix + "2147483648 2147483648 1\n1 2\n", "!the limit for each is 2147483647"},
@@ -235,6 +241,8 @@ TEST(Limits, AreRefusedByName) {
                             {"*Vertices 2000000000\n", "!would need about", "memory_limit=1GiB"},
                             {"p sp 5 2000000000\n", "!would need about", "memory_limit=1GiB"},
                             {"1 2000000000\n", "1-2000000000", "memory_limit=1MiB"},
+                            {many_rows, "!the graph's rows would need", "memory_limit=1MiB"},
+                            {many_comments + "a b", "a-b", "memory_limit=1MiB"},
                             {"a " + huge, "!1 MiB"},
                             {"a \"" + huge + "\"", "!1 MiB"},
                             {"graph [ label \"" + huge + "\" ]", "!1 MiB"},

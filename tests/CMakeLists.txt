@@ -3,9 +3,7 @@ include(GoogleTest)
 
 simrun_library(test_support SOURCES support/devices.cpp support/files.cpp PUBLIC GTest::gtest simrun_backends)
 
-foreach(folder reference kernels output sim/config sim/graph sim/model models sim/engine sim/plugin sim/mpi sim/sweep sim/api tools
+foreach(folder reference kernels output sim/config sim/graph models sim/engine sim/plugin sim/mpi sim/sweep sim/api
                tools/bench)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()

@@ -1,10 +1,9 @@
 // The two kinds of search on the GPU, each from the choice of a method to the finished result.
 #pragma once
 
-#include <chrono>
-
 #include "kernels/cuda/cuda_device.hpp"
 #include "kernels/routing/searcher.hpp"
+#include "kernels/stopwatch.hpp"
 
 namespace simrun {
 
@@ -24,13 +23,5 @@ inline Offset room_at_hand(const CudaDevice& gpu, Offset room, std::size_t bytes
 }
 
 inline bool by_plain_hops(const SearchGraph& graph) { return !graph.weighted && graph.through.empty(); }
-
-class Stopwatch {
- public:
-  double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
 
 }  // namespace simrun

@@ -6,13 +6,13 @@
 
 #include "kernels/error.hpp"
 #include "kernels/host_resources.hpp"
+#include "kernels/stopwatch.hpp"
 #include "output/document_file.hpp"
 #include "output/run_layout.hpp"
 #include "sim/engine/estimate.hpp"
 #include "sim/engine/provenance.hpp"
 #include "sim/engine/running_median.hpp"
 #include "sim/engine/stop_signals.hpp"
-#include "sim/engine/stopwatch.hpp"
 
 namespace simrun {
 namespace {

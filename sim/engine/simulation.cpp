@@ -5,13 +5,13 @@
 #include <chrono>
 
 #include "kernels/error.hpp"
+#include "kernels/stopwatch.hpp"
 #include "sim/config/words.hpp"
 #include "sim/config/yaml.hpp"
 #include "sim/engine/documents.hpp"
 #include "sim/engine/model_host.hpp"
 #include "sim/engine/routing_spec.hpp"
 #include "sim/engine/state_document.hpp"
-#include "sim/engine/stopwatch.hpp"
 #include "sim/graph/sha256.hpp"
 
 namespace simrun {

@@ -10,7 +10,7 @@
 #include <shared_mutex>
 #include <thread>
 
-#include "sim/engine/stopwatch.hpp"
+#include "kernels/stopwatch.hpp"
 #include "sim/mpi/failure.hpp"
 #include "sim/sweep/sweep_job.hpp"
 

@@ -5,9 +5,9 @@
 
 #include <atomic>
 
+#include "kernels/stopwatch.hpp"
 #include "output/folder_claim.hpp"
 #include "output/worker.hpp"
-#include "sim/engine/stopwatch.hpp"
 #include "sim/sweep/stored_sweep.hpp"
 
 namespace simrun {

@@ -4,11 +4,11 @@
 #include <charconv>
 #include <cmath>
 
+#include "kernels/stopwatch.hpp"
 #include "output/document_file.hpp"
 #include "output/files.hpp"
 #include "output/run_layout.hpp"
 #include "sim/engine/runner.hpp"
-#include "sim/engine/stopwatch.hpp"
 
 namespace simrun {
 namespace {

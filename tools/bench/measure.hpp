@@ -1,10 +1,10 @@
 // Timing one workload: by a routing method, or by a baseline.
 #pragma once
 
-#include <chrono>
 #include <optional>
 
 #include "kernels/routing/router.hpp"
+#include "kernels/stopwatch.hpp"
 #include "output/compression_bench.hpp"
 #include "tools/bench/workloads.hpp"
 
@@ -68,16 +68,6 @@ class Bench {
   Buffer<Index> destinations_;
   Router router_;
   Routes routes_;
-};
-
-class Stopwatch {
- public:
-  double milliseconds() const {
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start_).count();
-  }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace simrun::bench

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "sim/engine/stopwatch.hpp"
+#include "kernels/stopwatch.hpp"
 
 namespace simrun::cli {
 

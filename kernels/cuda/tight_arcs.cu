@@ -14,13 +14,25 @@ constexpr Index kNearArcs = 224;
 constexpr Index kMostRounds = 256;
 constexpr Index kNoRound = INT32_MAX;
 
-struct TightArc {
-  Index arc;
-  Index tail;
-  Index head;   // its place among the group's arcs
-  Index round;  // these three of the tail: the most hops to the root, the fewest, and the number of paths
-  Index hops;
-  double count;
+// A group's arcs, by place. In columns, so that the lanes' accesses fall into different banks.
+struct ArcColumns {
+  static constexpr Offset kDoublesAnArc = 4;
+
+  double* counts;  // at a node, its number of paths; at its further arcs, how many of these take earlier ones
+  Index* arcs;
+  Index* tails;
+  Index* heads;   // as places
+  Index* rounds;  // these two at a node: the most hops to the root, and the fewest
+  Index* hops;
+
+  __device__ void lay_out(double* memory, Index size) {
+    counts = memory;
+    arcs = reinterpret_cast<Index*>(counts + size);
+    tails = arcs + size;
+    heads = tails + size;
+    rounds = heads + size;
+    hops = rounds + size;
+  }
 };
 
 struct TailOf {
@@ -30,28 +42,26 @@ struct TailOf {
 
 struct TightArcs {
   MeetJob job;  // with the keys sorted and distinct, and *keys_made their number
-  TightArc* arcs;
+  double* columns;
   Span<const Index> tails;  // by arc; empty where the keys are too few to repay it
 };
 
 // One group's arcs, of which the last is the root's stand-in. The calls that write are for all lanes.
-struct TightGroup {
+struct TightGroup : ArcColumns {
   const MeetJob& job;
-  Span<const Index> tails;
   Index group;
   Index root;
   Offset first;
-  TightArc* arcs;
   Index size;
 
-  __device__ TightGroup(const TightArcs& all, Index which)
-      : job(all.job), tails(all.tails), group(which), root(job.groups.roots[which]) {
+  __device__ TightGroup(const TightArcs& all, Index which) : job(all.job), group(which), root(job.groups.roots[which]) {
     const Span<const std::uint64_t> keys(job.keys.data(), *job.keys_made);
     const Offset bound = lower_bound(keys, job.key(group + lane_index() % 2, 0));
     first = from_lane(bound, 0);
     size = static_cast<Index>(from_lane(bound, 1) - first);
-    __shared__ TightArc near_arcs[kNearArcs];
-    arcs = size <= kNearArcs ? near_arcs : all.arcs + first;
+    __shared__ double near_columns[kNearArcs * kDoublesAnArc];
+    lay_out(size <= kNearArcs ? near_columns : all.columns + first * kDoublesAnArc, size);
+    link(all.tails);
   }
 
   template <class Visit>
@@ -63,24 +73,10 @@ struct TightGroup {
 
   __device__ Index place_of(Index node) const {
     if (node == root) return size - 1;
-    return static_cast<Index>(partition_point(size - 1, [&](Offset place) { return arcs[place].tail < node; }));
+    return static_cast<Index>(partition_point(size - 1, [&](Offset place) { return tails[place] < node; }));
   }
-  __device__ bool leaves(Index place, Index node_place) const { return arcs[place].tail == arcs[node_place].tail; }
+  __device__ bool leaves(Index place, Index node_place) const { return tails[place] == tails[node_place]; }
   __device__ bool is_node(Index place) const { return place == 0 || !leaves(place, place - 1); }
-
-  __device__ void link() const {
-    const Adjacency& out = job.graph.out;
-    for (Index place = lane_index(); place < size; place += kWarp) {
-      const auto arc = static_cast<Index>(job.keys[first + place] - job.key(group, 0));
-      arcs[place] = place == size - 1
-                        ? TightArc{kNone, root, kNone, 0, 0, 1}
-                        : TightArc{arc, tails.empty() ? TailOf{out.offsets}(arc) : tails[arc], kNone, kNoRound};
-    }
-    __syncwarp();
-    for (Index place = lane_index(); place < size - 1; place += kWarp)
-      arcs[place].head = place_of(out.targets[arcs[place].arc]);
-    __syncwarp();
-  }
 
   // Returns the last round, or kNone where the paths are too long or too many.
   __device__ Index count_paths() const {
@@ -88,20 +84,23 @@ struct TightGroup {
       bool waits = false;
       bool overflows = false;
       for (Index node = lane_index(); node < size - 1; node += kWarp) {
-        if (arcs[node].round != kNoRound || !is_node(node)) continue;
+        if (rounds[node] != kNoRound || !is_node(node)) continue;
+        const Index tail = tails[node];
         double count = 0;
-        Index hops = INT32_MAX;
+        Index fewest = INT32_MAX;
         Index place = node;
-        for (; leaves(place, node) && arcs[arcs[place].head].round < round; ++place) {
-          count += arcs[arcs[place].head].count;
-          hops = min(hops, arcs[arcs[place].head].hops + 1);
+        for (; tails[place] == tail && rounds[heads[place]] < round; ++place) {
+          const Index head = heads[place];
+          fewest = min(fewest, hops[head] + 1);
+          counts[place] = count;
+          count += counts[head];
         }
-        waits |= leaves(place, node);
-        if (leaves(place, node)) continue;
+        waits |= tails[place] == tail;
+        if (tails[place] == tail) continue;
         overflows |= overflowed(count);
-        arcs[node].round = round;
-        arcs[node].hops = hops;
-        arcs[node].count = count;
+        rounds[node] = round;
+        hops[node] = fewest;
+        counts[node] = count;
       }
       __syncwarp();
       if (lanes_where(overflows) != 0) break;
@@ -110,18 +109,42 @@ struct TightGroup {
     return kNone;
   }
 
+  // By bisection, since a hub may have hundreds of tight arcs.
   __device__ Index draw(Index node, Random& random) const {
-    const double threshold = random.uniform() * arcs[node].count;
-    double passed = 0;
-    while (!(threshold < (passed += arcs[arcs[node].head].count))) ++node;
-    return node;
+    const double threshold = random.uniform() * counts[node];
+    const auto is_reached = [&](Offset further) {
+      const auto place = static_cast<Index>(node + 1 + further);
+      return leaves(place, node) && counts[place] <= threshold;
+    };
+    return node + (is_reached(0) ? static_cast<Index>(partition_point(size - 1 - node, is_reached)) : 0);
+  }
+
+ private:
+  __device__ void link(Span<const Index> tails_by_arc) const {
+    const Adjacency& out = job.graph.out;
+    for (Index place = lane_index(); place < size - 1; place += kWarp) {
+      const auto arc = static_cast<Index>(job.keys[first + place] - job.key(group, 0));
+      const Index head = out.targets[arc];
+      tails[place] = tails_by_arc.empty() ? TailOf{out.offsets}(arc) : tails_by_arc[arc];
+      arcs[place] = arc;
+      heads[place] = head;
+      rounds[place] = kNoRound;
+    }
+    if (lane_index() == 0) {
+      arcs[size - 1] = heads[size - 1] = kNone;
+      tails[size - 1] = root;
+      rounds[size - 1] = hops[size - 1] = 0;
+      counts[size - 1] = 1;
+    }
+    __syncwarp();
+    for (Index place = lane_index(); place < size - 1; place += kWarp) heads[place] = place_of(heads[place]);
+    __syncwarp();
   }
 };
 
 __global__ void __launch_bounds__(kWarp)
     walk_tight_arcs(const __grid_constant__ TightArcs all, PathSink sink, bool at_random, RandomStream stream) {
   const TightGroup group(all, static_cast<Index>(blockIdx.x));
-  group.link();
   const bool counted = !at_random || group.count_paths() != kNone;
   group.each_pair([&](Index pair) {
     if (sink.hops[pair] == kNone) return;
@@ -133,19 +156,19 @@ __global__ void __launch_bounds__(kWarp)
     const auto walk = [&](const auto& take) {
       Random random = stream.of(all.job.pairs.key(pair));
       for (Index node = start; node != group.size - 1;) {
-        const TightArc& taken = group.arcs[at_random ? group.draw(node, random) : node];
-        take(taken.arc);
-        node = taken.head;
+        const Index taken = at_random ? group.draw(node, random) : node;
+        take(group.arcs[taken]);
+        node = group.heads[taken];
       }
     };
     const bool known = at_random && !all.job.graph.weighted;
-    Index hops = known ? group.arcs[start].hops : 0;
+    Index hops = known ? group.hops[start] : 0;
     if (!known) walk([&](Index /*arc*/) { ++hops; });
     if (Index* arcs = sink.open(pair, hops); arcs != nullptr) walk([&](Index arc) { *arcs++ = arc; });
   });
 }
 
-// Beside a TightArc, under `split`, where arcs point back to the source.
+// Beside a tight arc, under `split`, where arcs point back to the source.
 struct Backflow {
   FixedPoint amount;  // these two of the tail
   double share;
@@ -158,7 +181,7 @@ __device__ void chain_arcs_by_head(const TightGroup& group, Backflow* flows) {
   __syncwarp();
   for (Index chunk = (group.size - 1) / kWarp * kWarp; chunk >= 0; chunk -= kWarp) {
     const Index place = chunk + lane_index();
-    const Index head = place < group.size ? group.arcs[place].head : kNone;
+    const Index head = place < group.size ? group.heads[place] : kNone;
     const unsigned peers = __match_any_sync(kAllLanes, head);
     const unsigned later = peers >> lane_index() >> 1;
     if (head != kNone) flows[place].next_in = later != 0 ? place + 1 + lowest_lane(later) : flows[head].first_in;
@@ -169,18 +192,18 @@ __device__ void chain_arcs_by_head(const TightGroup& group, Backflow* flows) {
 }
 
 __device__ void carry_back(const SourceJob& job, const TightGroup& group, Backflow* flows, Index node) {
-  const TightArc own = group.arcs[node];
+  const double count = group.counts[node];
   double onward = 0;
   for (Index in = flows[node].first_in; in != kNone; in = flows[in].next_in) {
     onward += flows[in].share;
-    const FixedPoint load = to_fixed_point(own.count * flows[in].share);
-    if (load != 0) atomic_add(job.arc_loads[group.arcs[in].arc], load);
+    const FixedPoint load = to_fixed_point(count * flows[in].share);
+    if (load != 0) atomic_add(job.arc_loads[group.arcs[in]], load);
   }
-  const double passing = own.count * onward;
+  const double passing = count * onward;
   const FixedPoint amount = flows[node].amount;
-  const double share = (static_cast<double>(amount) + passing) / own.count;
+  const double share = (static_cast<double>(amount) + passing) / count;
   for (Index place = node; place < group.size && group.leaves(place, node); ++place) flows[place].share = share;
-  job.note_on_a_path(own.tail, group.root, flows[node].first_in != kNone, to_fixed_point(passing), amount);
+  job.note_on_a_path(group.tails[node], group.root, flows[node].first_in != kNone, to_fixed_point(passing), amount);
 }
 
 // Shares are rounded by source, so its pairs are served or deferred together.
@@ -193,7 +216,6 @@ __global__ void __launch_bounds__(kWarp)
     pending |= job.hops[pair] == kPending;
     reached |= job.hops[pair] == kMet;
   });
-  group.link();
   const Index rounds = lanes_where(pending) != 0 ? kNone : group.count_paths();
   if (rounds == kNone) {
     group.each_pair([&](Index pair) { job.hops[pair] = kPending; });
@@ -204,20 +226,19 @@ __global__ void __launch_bounds__(kWarp)
   Backflow* flows = all_flows + group.first;
   chain_arcs_by_head(group, flows);
   for (Index place = lane_index(); place < group.size - 1; place += kWarp) {
-    TightArc& own = group.arcs[place];
-    own.arc = opposite_arc(job.graph.in, job.graph.out, own.tail, own.arc);
+    group.arcs[place] = opposite_arc(job.graph.in, job.graph.out, group.tails[place], group.arcs[place]);
   }
   group.each_pair([&](Index pair) {
     if (job.hops[pair] == kNone) return;
     const Index node = group.place_of(job.list.destinations[pair]);
-    job.hops[pair] = group.arcs[node].hops;
+    job.hops[pair] = group.hops[node];
     atomic_add(flows[node].amount, job.list.amount(pair));
     if (job.endpoints) atomic_add(job.node_loads[group.root], job.list.amount(pair));
   });
   for (Index round = rounds; round >= 0; --round) {
     __syncwarp();
     for (Index node = lane_index(); node < group.size; node += kWarp) {
-      if (group.arcs[node].round == round) carry_back(job, group, flows, node);
+      if (group.rounds[node] == round) carry_back(job, group, flows, node);
     }
   }
 }
@@ -226,7 +247,7 @@ __global__ void __launch_bounds__(kWarp)
 class TightArcSearch {
  public:
   TightArcSearch(CudaDevice& gpu, MeetJob job, double& keys_a_group)
-      : keys_(gpu), spare_(gpu), made_(gpu), arcs_(gpu), tails_(gpu) {
+      : keys_(gpu), spare_(gpu), made_(gpu), columns_(gpu), tails_(gpu) {
     // The trails of the search by hops keep two bits beside a node.
     const bool by_hops =
         goes_by_plain_hops(job.graph) && job.graph.limit == kNoLimit && job.graph.out.nodes() < 1 << 29;
@@ -250,7 +271,7 @@ class TightArcSearch {
     job.keys = keys_.span();
     const Adjacency out = job.graph.out;
     tabulate(gpu, tails_.reset(made > out.arcs() ? out.arcs() : 0), TailOf{out.offsets});
-    view = {job, arcs_.reset(made).data(), tails_.view()};
+    view = {job, columns_.reset(made * ArcColumns::kDoublesAnArc).data(), tails_.view()};
     grid = {job.groups.count, kWarp};
   }
 
@@ -261,7 +282,7 @@ class TightArcSearch {
   Buffer<std::uint64_t> keys_;
   Buffer<std::uint64_t> spare_;
   Buffer<Offset> made_;
-  Buffer<TightArc> arcs_;
+  Buffer<double> columns_;
   Buffer<Index> tails_;
 };
 

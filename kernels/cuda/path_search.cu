@@ -113,7 +113,7 @@ class PathSearch {
     // A block's labels take a quarter of a byte a node.
     const Offset blocks_each = std::clamp<Offset>(4 * static_cast<Offset>(gpu_.shared_limit()) / shape.nodes, 1, 32);
     std::vector<Candidate> candidates{
-        {Method::meet, 4 * processors, 0},
+        {Method::meet, 4 * processors, fewest_seconds_to_meet(gpu_, job_.graph, all)},
         {Method::bits, suits_small_bits(gpu_, {job_.graph, job_.pairs, all}) ? 32 * processors : 1024,
          arcs * all.count / 1024 / kMostTileArcsASecond},
         {Method::block, (is_plain() ? blocks_each : 4) * processors,

@@ -37,9 +37,11 @@ Method Planner::choose(const ProblemShape& shape, const std::vector<Candidate>& 
     return complete_seconds;
   };
   double best = std::numeric_limits<double>::infinity();
-  for (const Candidate& candidate : candidates) {
-    if (candidate.fewest_seconds >= best) continue;
-    const Trial whole = &candidate == &complete ? Trial{time_complete()} : extrapolate(candidate, run);
+  std::vector<Candidate> by_promise = candidates;
+  std::ranges::stable_sort(by_promise, {}, &Candidate::fewest_seconds);
+  for (const Candidate& candidate : by_promise) {
+    if (candidate.fewest_seconds >= best) break;
+    const Trial whole = candidate.method == complete.method ? Trial{time_complete()} : extrapolate(candidate, run);
     const double seconds = whole.seconds + (whole.left_over > 0 ? whole.left_over * time_complete() : 0);
     if (seconds < best) {
       best = seconds;

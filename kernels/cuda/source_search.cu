@@ -100,7 +100,7 @@ class SourceSearch {
     const ProblemShape shape{nodes, job_.graph.out.arcs(), all_.count, all_.members};
     const Offset processors = gpu_.multiprocessors();
     std::vector<Candidate> candidates{
-        {Method::meet, 4 * processors, 0},
+        {Method::meet, 4 * processors, fewest_seconds_to_meet(gpu_, job_.graph, all_)},
         {Method::lanes, 1024, 0},
         {Method::block, 8 * processors, static_cast<double>(shape.arcs) * all_.count / kMostSplitArcsASecond}};
     std::erase_if(candidates, [&](const Candidate& one) { return !choice.allows(one.method); });

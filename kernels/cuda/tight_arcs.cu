@@ -243,14 +243,16 @@ __global__ void __launch_bounds__(kWarp)
   }
 }
 
+// The trails of the search by hops keep two bits beside a node.
+bool meets_by_hops(const SearchGraph& graph) {
+  return goes_by_plain_hops(graph) && graph.limit == kNoLimit && graph.out.nodes() < 1 << 29;
+}
+
 // Searches, and holds the arcs that are found.
 class TightArcSearch {
  public:
   TightArcSearch(CudaDevice& gpu, MeetJob job, double& keys_a_group)
       : keys_(gpu), spare_(gpu), made_(gpu), columns_(gpu), tails_(gpu) {
-    // The trails of the search by hops keep two bits beside a node.
-    const bool by_hops =
-        goes_by_plain_hops(job.graph) && job.graph.limit == kNoLimit && job.graph.out.nodes() < 1 << 29;
     job.arc_bits = bits_for(Offset{job.graph.out.arcs()} + 1);
     const Offset padding = Offset{gpu.multiprocessors()} * 2048;
     Offset made =
@@ -258,7 +260,7 @@ class TightArcSearch {
     do {
       job.keys = keys_.reset(with_headroom(made));
       job.keys_made = made_.reset(1, 0).data();
-      (by_hops ? list_tight_arcs_by_hops : list_tight_arcs_by_dijkstra)(gpu, job);
+      (meets_by_hops(job.graph) ? list_tight_arcs_by_hops : list_tight_arcs_by_dijkstra)(gpu, job);
       made = fetch(gpu, made_.view(), 0);
     } while (made > keys_.size());
     keys_a_group = static_cast<double>(made) / job.groups.count;
@@ -287,6 +289,13 @@ class TightArcSearch {
 };
 
 }  // namespace
+
+double fewest_seconds_to_meet(const CudaDevice& gpu, const SearchGraph& graph, const Groups& groups) {
+  // Under Dijkstra one warp takes all goals of a root in turn, and waits for memory at every node.
+  constexpr double kFewestSecondsAGoal = 50e-6;
+  const Offset warps = std::clamp<Offset>(groups.count, 1, 64 * gpu.multiprocessors());
+  return meets_by_hops(graph) ? 0 : kFewestSecondsAGoal * groups.members / static_cast<double>(warps);
+}
 
 void trace_tight_arcs(CudaDevice& gpu, const PathJob& job, const SearchOptions& options, double& keys_a_group) {
   const TightArcSearch search(

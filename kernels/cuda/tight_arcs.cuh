@@ -83,6 +83,9 @@ __device__ inline Index opposite_arc(const Adjacency& arcs, const Adjacency& rev
 void list_tight_arcs_by_hops(CudaDevice& gpu, const MeetJob& job);
 void list_tight_arcs_by_dijkstra(CudaDevice& gpu, const MeetJob& job);
 
+// A lower bound on the searches' time. It spares a trial that would take long where roots are few and have many goals.
+double fewest_seconds_to_meet(const CudaDevice& gpu, const SearchGraph& graph, const Groups& groups);
+
 // These two defer what lies too deep. `keys_a_group` is a guess, which they improve.
 void trace_tight_arcs(CudaDevice& gpu, const PathJob& job, const SearchOptions& options, double& keys_a_group);
 void split_over_tight_arcs(CudaDevice& gpu, const SourceJob& job, double& keys_a_group);

@@ -42,6 +42,13 @@ TEST_F(GpuPlanner, SkipsAMethodThatCannotWin) {
   EXPECT_EQ(trials_.size(), 1U);
 }
 
+TEST_F(GpuPlanner, TriesTheMostPromisingMethodFirst) {
+  seconds_[Method::block] = 0.05;
+  candidates_[0].fewest_seconds = candidates_[1].fewest_seconds = 0.08;
+  EXPECT_EQ(choose(kLarge), Method::block);
+  EXPECT_EQ(trials_.size(), 1U);
+}
+
 TEST_F(GpuPlanner, KeepsItsChoiceUntilTheShapeChangesTwofold) {
   EXPECT_EQ(choose(kLarge), Method::meet);
   seconds_[Method::bits] = 0.01;

@@ -32,8 +32,8 @@ Method Planner::choose(const ProblemShape& shape, const std::vector<Candidate>& 
   *this = Planner();
   shape_ = shape;
   double complete_seconds = -1;
-  const auto time_complete = [&] {
-    if (complete_seconds < 0) complete_seconds = extrapolate(complete, run).seconds;
+  const auto time_complete = [&](double winning_seconds = 0) {
+    if (complete_seconds < 0) complete_seconds = extrapolate(complete, run, winning_seconds).seconds;
     return complete_seconds;
   };
   double best = std::numeric_limits<double>::infinity();
@@ -41,7 +41,9 @@ Method Planner::choose(const ProblemShape& shape, const std::vector<Candidate>& 
   std::ranges::stable_sort(by_promise, {}, &Candidate::fewest_seconds);
   for (const Candidate& candidate : by_promise) {
     if (candidate.fewest_seconds >= best) break;
-    const Trial whole = candidate.method == complete.method ? Trial{time_complete()} : extrapolate(candidate, run);
+    const double rival = &candidate == &by_promise.back() ? best : std::min(best, (&candidate + 1)->fewest_seconds);
+    const Trial whole =
+        candidate.method == complete.method ? Trial{time_complete(rival)} : extrapolate(candidate, run, 0);
     const double seconds = whole.seconds + (whole.left_over > 0 ? whole.left_over * time_complete() : 0);
     if (seconds < best) {
       best = seconds;
@@ -64,10 +66,11 @@ bool Planner::still_holds(const ProblemShape& shape) const {
   return similar && seconds_since_ <= patience * trial_seconds_;
 }
 
-Trial Planner::extrapolate(const Candidate& candidate, const Run& run) {
+Trial Planner::extrapolate(const Candidate& candidate, const Run& run, double winning_seconds) {
   for (Offset searches = candidate.fewest_searches;; searches *= 4) {
     Trial trial = run(candidate.method, searches);
     trial_seconds_ += trial.seconds;
+    if (trial.seconds < winning_seconds * trial.share) return {trial.seconds / trial.share, 1, trial.left_over};
     const auto telling = [&] { return trial.seconds >= kTellingSeconds || searches >= shape_.searches; };
     // The fastest of a few runs is the one least disturbed.
     const int repeats = trial.seconds < 2 * kTellingSeconds                                     ? 2

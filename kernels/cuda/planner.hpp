@@ -42,7 +42,8 @@ class Planner {
 
  private:
   bool still_holds(const ProblemShape& shape) const;
-  Trial extrapolate(const Candidate& candidate, const Run& run);
+  // Closer trials only lower an estimate, so they end once it is below `winning_seconds`.
+  Trial extrapolate(const Candidate& candidate, const Run& run, double winning_seconds);
 
   Method chosen_ = Method::automatic;
   ProblemShape shape_;

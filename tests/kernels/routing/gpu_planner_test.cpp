@@ -42,11 +42,11 @@ TEST_F(GpuPlanner, SkipsAMethodThatCannotWin) {
   EXPECT_EQ(trials_.size(), 1U);
 }
 
-TEST_F(GpuPlanner, TriesTheMostPromisingMethodFirst) {
+TEST_F(GpuPlanner, TriesTheMostPromisingMethodFirstAndNoLongerThanNeeded) {
   seconds_[Method::block] = 0.05;
   candidates_[0].fewest_seconds = candidates_[1].fewest_seconds = 0.08;
   EXPECT_EQ(choose(kLarge), Method::block);
-  EXPECT_EQ(trials_.size(), 1U);
+  EXPECT_EQ(trials_, (std::map<Method, int>{{Method::block, 1}}));
 }
 
 TEST_F(GpuPlanner, KeepsItsChoiceUntilTheShapeChangesTwofold) {

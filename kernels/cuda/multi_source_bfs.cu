@@ -153,9 +153,8 @@ struct IsHub {
   SIMRUN_HD bool operator()(Offset node) const { return out.degree(static_cast<Index>(node)) > kHubDegree; }
 };
 
-// Returns how many levels it took.
-int trace_tiles(CudaDevice& gpu, const PathJob& job, const Tiles& tiles, Span<const Index> hubs) {
-  const Offset words = tiles.count() * tiles.words_each();
+// Takes `words` for each level, and returns how many levels there were.
+int trace_tiles(CudaDevice& gpu, const PathJob& job, const Tiles& tiles, Offset words, Span<const Index> hubs) {
   const Grid over_pairs{
       std::min<Offset>(ceil_div(job.groups.members, kBitsThreads / WalkTeam::kSize), 8 * gpu.multiprocessors()),
       kBitsThreads};
@@ -185,7 +184,7 @@ int trace_tiles(CudaDevice& gpu, const PathJob& job, const Tiles& tiles, Span<co
 
 }  // namespace
 
-void trace_by_bits(CudaDevice& gpu, const PathJob& job) {
+void trace_by_bits(CudaDevice& gpu, const PathJob& job, int& expected_levels) {
   const Phase phase(gpu, "bits");
   if (suits_small_bits(gpu, job)) return trace_by_small_bits(gpu, job);
   const Index nodes = job.graph.out.nodes();
@@ -194,12 +193,13 @@ void trace_by_bits(CudaDevice& gpu, const PathJob& job) {
   int width_bits = 0;
   while (width_bits < kWidestTileBits && (kWordBits << width_bits) < job.groups.count) ++width_bits;
   constexpr Offset kMostTiles = 1024;
-  int expected_levels = 16;
+  const Offset wanted = std::min(kMostTiles, ceil_div(job.groups.count, kWordBits << width_bits));
   for (Tiles tiles{0, 0, nodes, width_bits}; tiles.first < job.groups.count; tiles.first = tiles.last) {
-    const Offset count = affordable(gpu, expected_levels * tiles.words_each() * sizeof(uint4), kMostTiles);
+    const Offset count = affordable(gpu, expected_levels * tiles.words_each() * sizeof(uint4), wanted);
     tiles.last =
         static_cast<Index>(std::min<Offset>(job.groups.count, tiles.first + count * (kWordBits << width_bits)));
-    expected_levels = std::max(expected_levels, trace_tiles(gpu, job, tiles, hubs.view()));
+    // A last, smaller batch takes as much as the others, so that the pool can give it their blocks.
+    expected_levels = std::max(expected_levels, trace_tiles(gpu, job, tiles, count * tiles.words_each(), hubs.view()));
   }
 }
 

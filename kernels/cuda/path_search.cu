@@ -90,7 +90,7 @@ class PathSearch {
     if (method == Method::meet) {
       is_plain() ? trace_by_meet(gpu_, job_) : trace_tight_arcs(gpu_, job_, options_, experience_.tight_arcs_a_search);
     } else if (method == Method::bits) {
-      trace_by_bits(gpu_, job_);
+      trace_by_bits(gpu_, job_, experience_.levels_of_bits);
     } else if (is_plain() && job_.graph.symmetric) {
       trace_by_block_bfs(gpu_, job_);
     } else {

@@ -57,8 +57,8 @@ struct PathJob {
 
 // These three need hops, `lowest` and no closed node. The first two may defer pairs that suit them badly.
 void trace_by_meet(CudaDevice& gpu, const PathJob& job);
-void trace_by_bits(CudaDevice& gpu, const PathJob& job);
-void trace_by_block_bfs(CudaDevice& gpu, const PathJob& job);  // also needs an undirected graph
+void trace_by_bits(CudaDevice& gpu, const PathJob& job, int& expected_levels);  // a guess, which it raises
+void trace_by_block_bfs(CudaDevice& gpu, const PathJob& job);                   // also needs an undirected graph
 
 // What trace_by_bits does where a tile fits in shared memory.
 bool suits_small_bits(const CudaDevice& gpu, const PathJob& job);

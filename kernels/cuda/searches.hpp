@@ -18,6 +18,7 @@ struct Experience {
   // was needed, so that the next search seldom has to be made twice.
   Offset capacity_hint = 0;
   double tight_arcs_a_search = 256;
+  int levels_of_bits = 16;
 
   template <class Launch>
   bool pace(CudaDevice& gpu, Method method, const Adjacency& arcs, Offset searches, const Launch& launch) {

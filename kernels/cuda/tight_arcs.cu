@@ -24,6 +24,7 @@ struct ArcColumns {
   Index* heads;   // as places
   Index* rounds;  // these two at a node: the most hops to the root, and the fewest
   Index* hops;
+  Index* waiting;  // a list of the nodes that are yet to be counted
 
   __device__ void lay_out(double* memory, Index size) {
     counts = memory;
@@ -32,6 +33,7 @@ struct ArcColumns {
     heads = tails + size;
     rounds = heads + size;
     hops = rounds + size;
+    waiting = hops + size;
   }
 };
 
@@ -80,31 +82,17 @@ struct TightGroup : ArcColumns {
 
   // Returns the last round, or kNone where the paths are too long or too many.
   __device__ Index count_paths() const {
+    Index left = keep_waiting(size - 1, [&](Index place) { return is_node(place) ? place : +kNone; });
     for (Index round = 1; round <= kMostRounds; ++round) {
-      bool waits = false;
       bool overflows = false;
-      for (Index node = lane_index(); node < size - 1; node += kWarp) {
-        if (rounds[node] != kNoRound || !is_node(node)) continue;
-        const Index tail = tails[node];
-        double count = 0;
-        Index fewest = INT32_MAX;
-        Index place = node;
-        for (; tails[place] == tail && rounds[heads[place]] < round; ++place) {
-          const Index head = heads[place];
-          fewest = min(fewest, hops[head] + 1);
-          counts[place] = count;
-          count += counts[head];
-        }
-        waits |= tails[place] == tail;
-        if (tails[place] == tail) continue;
-        overflows |= overflowed(count);
-        rounds[node] = round;
-        hops[node] = fewest;
-        counts[node] = count;
-      }
-      __syncwarp();
+      left = keep_waiting(left, [&](Index i) {
+        const Index node = waiting[i];
+        if (!count_paths_from(node, round)) return node;
+        overflows |= overflowed(counts[node]);
+        return +kNone;
+      });
       if (lanes_where(overflows) != 0) break;
-      if (lanes_where(waits) == 0) return round;
+      if (left == 0) return round;
     }
     return kNone;
   }
@@ -120,6 +108,39 @@ struct TightGroup : ArcColumns {
   }
 
  private:
+  // Lists what node_at(0), ..., node_at(count - 1) return other than kNone, and returns how many these are.
+  template <class NodeAt>
+  __device__ Index keep_waiting(Index count, const NodeAt& node_at) const {
+    Index kept = 0;
+    for (Index chunk = 0; chunk < count; chunk += kWarp) {
+      const Index node = chunk + lane_index() < count ? node_at(chunk + lane_index()) : kNone;
+      __syncwarp();
+      const unsigned keeping = lanes_where(node != kNone);
+      if (node != kNone) waiting[kept + lanes_before(keeping)] = node;
+      kept += __popc(keeping);
+    }
+    __syncwarp();
+    return kept;
+  }
+
+  // False unless all of the node's heads were counted in earlier rounds.
+  __device__ bool count_paths_from(Index node, Index round) const {
+    const Index tail = tails[node];
+    double count = 0;
+    Index fewest = INT32_MAX;
+    for (Index place = node; tails[place] == tail; ++place) {
+      const Index head = heads[place];
+      if (rounds[head] >= round) return false;
+      fewest = min(fewest, hops[head] + 1);
+      counts[place] = count;
+      count += counts[head];
+    }
+    rounds[node] = round;
+    hops[node] = fewest;
+    counts[node] = count;
+    return true;
+  }
+
   __device__ void link(Span<const Index> tails_by_arc) const {
     const Adjacency& out = job.graph.out;
     for (Index place = lane_index(); place < size - 1; place += kWarp) {

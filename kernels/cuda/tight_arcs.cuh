@@ -54,6 +54,7 @@ class TightArcSink {
   }
   // Pads the piece with keys of no group.
   __device__ __forceinline__ void close() const {
+#pragma unroll 1
     for (int i = lane_index(); i < left_; i += kWarp) write(i, job_.key(job_.groups.count, 0));
   }
 

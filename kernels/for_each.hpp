@@ -4,7 +4,8 @@
 //
 // A file that includes this is listed as PORTABLE in CMake, so that nvcc compiles it. nvcc asks of such a
 // lambda that it captures by value (spans and numbers; never `this`), and that the function around it is
-// not a constructor, a private member or a generic lambda, and does not deduce its return type.
+// not a constructor, a private member or a generic lambda, and does not deduce its return type. On the CPU it calls
+// such a lambda through a pointer, so a loop that is hot there and does little for each index takes a struct.
 #pragma once
 
 #include <stdexcept>

@@ -40,26 +40,35 @@ struct SumStep {
 };
 
 // In place, since for a few pairs on a large graph this is most of the work. A zero has the same bits in both types.
+struct ConvertLoads {
+  static constexpr Offset kRun = 8;
+  Span<double> loads;
+  double amount_of_a_unit;
+
+  SIMRUN_HD FixedPoint units_at(Offset i) const {
+    FixedPoint units;
+    memcpy(&units, loads.data() + i, sizeof units);
+    return units;
+  }
+  SIMRUN_HD void operator()(Offset run) const {
+    const Offset first = kRun * run;
+    if (first + kRun <= loads.size()) {
+      FixedPoint any = 0;
+      for (Offset i = 0; i < kRun; ++i) any |= units_at(first + i);
+      if (any == 0) return;
+    }
+    for (Offset i = first; i < Min{}(first + kRun, loads.size()); ++i)
+      loads[i] = static_cast<double>(units_at(i)) * amount_of_a_unit;
+  }
+};
+
 void convert_results(SearchResult& result, const DemandSummary& summary, Routes& routes) {
-  constexpr Offset kRun = 8;
   result.node_loads.move_into(routes.node_loads);
   result.arc_loads.move_into(routes.arc_loads);
+  for (const Span<double> loads : {routes.node_loads.span(), routes.arc_loads.span()})
+    for_each(*routes.device, ceil_div(loads.size(), ConvertLoads::kRun), ConvertLoads{loads, 1 / summary.unit});
   const Span<const std::int64_t> distances = result.distances.view();
-  const double amount_of_a_unit = 1 / summary.unit;
   const double scale = routes.scale.factor;
-  for (const Span<double> loads : {routes.node_loads.span(), routes.arc_loads.span()}) {
-    for_each(*routes.device, ceil_div(loads.size(), kRun), [=] SIMRUN_HD(Offset run) {
-      const Span<double> own = loads.slice(kRun * run, Min{}(kRun * (run + 1), loads.size()));
-      const auto units_at = [&](Offset i) {
-        FixedPoint units;
-        memcpy(&units, own.data() + i, sizeof units);
-        return units;
-      };
-      FixedPoint any = own.size() < kRun ? 1 : 0;
-      for (Offset i = 0; i < kRun && own.size() == kRun; ++i) any |= units_at(i);
-      for (Offset i = 0; any != 0 && i < own.size(); ++i) own[i] = static_cast<double>(units_at(i)) * amount_of_a_unit;
-    });
-  }
   tabulate(*routes.device, routes.costs.reset(distances.size()), [=] SIMRUN_HD(Offset pair) {
     return distances[pair] == kNone ? HUGE_VAL : static_cast<double>(distances[pair]) / scale;
   });

@@ -61,22 +61,28 @@ void close_gaps(Buffer<T>& values, const Gaps& gaps) {
   in_place ? void(values.resize(values.size() - count)) : values.swap(other);
 }
 
-// Lowers each of the numbers, which are at most `highest`, by the gaps below it.
-void renumber_past_gaps(Buffer<Index>& number_buffer, Gaps gaps, Index highest) {
-  constexpr int kBlockBits = 12;
+struct LowerByGapsBelow {
+  static constexpr int kBlockBits = 12;
+  Index* numbers;
+  const Index* gaps;         // ascending, and then INT32_MAX
+  const Index* below_block;  // how many of them lie below each block of numbers
+
+  SIMRUN_HD void operator()(Offset i) const {
+    Index below = below_block[numbers[i] >> kBlockBits];
+    while (gaps[below] < numbers[i]) ++below;
+    numbers[i] -= below;
+  }
+};
+
+// The numbers are at most `highest`.
+void renumber_past_gaps(Buffer<Index>& numbers, Gaps gaps, Index highest) {
   std::vector<Index> below_block;
-  for (Offset first = 0; first <= highest; first += 1 << kBlockBits) {
+  for (Offset first = 0; first <= highest; first += 1 << LowerByGapsBelow::kBlockBits) {
     below_block.push_back(static_cast<Index>(std::ranges::lower_bound(gaps, first) - gaps.begin()));
   }
   gaps.push_back(INT32_MAX);
-  const Buffer<Index> gap_buffer(number_buffer.device(), gaps), block_buffer(number_buffer.device(), below_block);
-  const Span<const Index> ascending = gap_buffer.view(), blocks = block_buffer.view();
-  const Span<Index> numbers = number_buffer.span();
-  for_each(number_buffer.device(), numbers.size(), [=] SIMRUN_HD(Offset i) {
-    Index below = blocks[numbers[i] >> kBlockBits];
-    while (ascending[below] < numbers[i]) ++below;
-    numbers[i] -= below;
-  });
+  const Buffer<Index> gap_buffer(numbers.device(), gaps), block_buffer(numbers.device(), below_block);
+  for_each(numbers.device(), numbers.size(), LowerByGapsBelow{numbers.data(), gap_buffer.data(), block_buffer.data()});
 }
 
 void list_former_places(Buffer<Index>& places, Index count, const Gaps& gaps) {

@@ -25,6 +25,9 @@ struct Demand {
   Span<const double> capacities;
 };
 
+// A run, a PathFinder and Python's route() break ties alike, given one seed and step.
+inline RandomStream tie_draws(std::uint64_t seed, std::int64_t step) { return RandomStream(seed, step, "sim_ties"); }
+
 struct RouteOptions {
   Ties ties = Ties::lowest;
   Method method = Method::automatic;  // where it cannot serve, Routes::method tells which did

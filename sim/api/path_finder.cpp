@@ -100,7 +100,7 @@ void PathFinder::route() {
   const auto nodes = static_cast<std::size_t>(state.graph.arcs().nodes());
   if (!state.first_pairs.empty()) check_list_count(state.first_pairs.size() - 1, nodes, "destinations");
   state.forget_results();
-  state.options.random = RandomStream(state.seed, state.calls++, "sim_ties");
+  state.options.random = tie_draws(state.seed, state.calls++);
   state.query.route(state.graph.metric(), state.pairs.demand(), state.options, state.routes);
   state.graph.in_given_order(state.routes.arc_loads.view(), state.given_arc_loads);
   state.device->synchronize();

@@ -113,7 +113,7 @@ class Simulation::Impl {
   const Routes& routes() {
     if (state.step < 0) throw std::logic_error("a simulation has no routes before its first step");
     if (routes_ != nullptr) return *routes_;
-    route_options_.random = RandomStream(state.config.seed, state.step, "sim_ties");
+    route_options_.random = tie_draws(state.config.seed, state.step);
     if (state.step > 0 || options.first_routes == nullptr) {
       route_into(own_routes_);
       routes_ = &own_routes_;

@@ -28,7 +28,7 @@ HostRoutes route_once(const Config& config, const InputGraph& graph, const HostD
               {.ties = config.routing.ties,
                .method = config.routing.method,
                .endpoints = config.routing.endpoints,
-               .random = RandomStream(config.seed, 0, "sim_ties"),
+               .random = tie_draws(config.seed, 0),
                .list_pairs = demand.list_pairs,
                .paths = demand.paths,
                .max_cost = config.routing.max_cost},

@@ -55,6 +55,17 @@ def test_pytorch_shares_a_field_and_gives_a_mask(device):
     assert host(sim.model.wear).tolist() == [14, 14]
 
 
+def test_jax_gives_a_mask(device, monkeypatch):
+    monkeypatch.setenv("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # or JAX takes most of the GPU from other tests
+    jax = pytest.importorskip("jax")
+    sim = on_path(Wear(), device)
+    sim.advance()
+    wear = jax.device_put(host(sim.model.wear), jax.devices(device)[0])
+    sim.remove_edges(wear > 6)
+    sim.advance()
+    assert host(sim.model.wear).tolist() == [8, 8]
+
+
 @pytest.mark.parametrize("model", [Wear(strength=300), BROKERAGE["model"]])
 def test_a_kept_array_holds_its_values_for_good(model, device):
     def start():
